@@ -1,0 +1,49 @@
+//! How commands print: text or JSON on standard output, progress on a terminal.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+#[derive(clap::Args)]
+pub struct Format {
+    /// Print JSON instead of text
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Format {
+    pub fn print(&self, report: &(impl Serialize + Display)) -> anyhow::Result<()> {
+        let text = if self.json { serde_json::to_string_pretty(report)? } else { report.to_string() };
+        Ok(writeln!(io::stdout(), "{}", text.trim_end())?)
+    }
+}
+
+/// A line on standard error that names the current stage. It shows only on a terminal and goes when dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn start() -> Self {
+        let style = ProgressStyle::with_template("{spinner} [{elapsed}] {msg}").expect("the template is valid");
+        let bar = ProgressBar::new_spinner().with_style(style);
+        bar.enable_steady_tick(Duration::from_millis(120));
+        Self(bar)
+    }
+
+    pub fn stage(&self, stage: &str) {
+        self.0.set_message(stage.to_owned());
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+/// True if the reader went away, as `head` does.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>()).any(|io| io.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,1 @@
+//! Replays a history through a backfill scheduler.

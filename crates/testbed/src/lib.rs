@@ -1,0 +1,1 @@
+//! Drives a throw-away Slurm cluster from tests.

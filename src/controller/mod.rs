@@ -1,0 +1,1 @@
+//! From a submission to a decision: configuration, cluster facts and the policy.

@@ -1,0 +1,1 @@
+//! The files through which the service keeps the plugin current, and the thread that loads them.

@@ -1,0 +1,75 @@
+//! Writes files that hold users' data: whole or not at all, and for the owner and Slurm's user only.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::Path;
+
+use rustix::fs::{XattrFlags, fsetxattr};
+
+/// Replaces `path` atomically with what `write` produces. `reader` is the uid of Slurm's user, if known.
+pub fn write_private(
+    path: &Path,
+    reader: Option<u32>,
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> io::Result<()> {
+    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("it exists and is not a regular file"));
+    }
+    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let draft = tempfile::Builder::new().prefix(".spredict-").tempfile_in(folder)?;
+    let mut output = BufWriter::new(draft.as_file());
+    write(&mut output)?;
+    let file = output.into_inner()?;
+    if let Some(reader) = reader {
+        let_read(file, reader)?;
+    }
+    file.sync_all()?;
+    draft.persist(path)?;
+    File::open(folder)?.sync_all()
+}
+
+/// Root gives the file away, and can still read it. Anyone else names the reader in an access control list.
+fn let_read(file: &File, reader: u32) -> io::Result<()> {
+    match file.metadata()?.uid() {
+        owner if owner == reader => Ok(()),
+        0 => fchown(file, Some(reader), None),
+        _ => match fsetxattr(file, "system.posix_acl_access", &acl_for(reader), XattrFlags::empty()) {
+            // The file stays the owner's alone, which loses nothing; `spredict doctor` reports it.
+            Err(rustix::io::Errno::OPNOTSUPP) => Ok(()),
+            result => Ok(result?),
+        },
+    }
+}
+
+/// `user::rw-, user:READER:r--, group::---, mask::r--, other::---` in the kernel's encoding.
+fn acl_for(reader: u32) -> Vec<u8> {
+    const VERSION: u32 = 2;
+    const NO_ID: u32 = u32::MAX;
+    let entries: [(u16, u16, u32); 5] = [(1, 6, NO_ID), (2, 4, reader), (4, 0, NO_ID), (16, 4, NO_ID), (32, 0, NO_ID)];
+    let mut acl = VERSION.to_le_bytes().to_vec();
+    for (tag, permissions, id) in entries {
+        acl.extend(tag.to_le_bytes().into_iter().chain(permissions.to_le_bytes()).chain(id.to_le_bytes()));
+    }
+    acl
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_failed_write_keeps_the_old_file_and_leaves_no_draft() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("model");
+        write_private(&path, None, |output| output.write_all(b"old")).unwrap();
+        assert!(
+            write_private(&path, None, |output| output.write_all(b"new").and(Err(io::Error::other("full")))).is_err()
+        );
+        assert_eq!(std::fs::read(&path).unwrap(), b"old");
+        assert_eq!(path.metadata().unwrap().mode() & 0o777, 0o600);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+}
