@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
+use rayon::slice::ParallelSliceMut;
 use spredict::{EventKind, JobEvent, JobId, JobRequest, Mebibytes, Minutes, Outcome, Seconds, Timestamp};
 
 /// A string in [`Texts`]. Equal strings have equal ids, and the default is the empty string.
@@ -83,6 +84,15 @@ impl Job {
     pub fn ran(&self) -> Option<End> {
         self.started.and(self.end)
     }
+
+    /// The outcome's word, or else `RUNNING` or `PENDING`.
+    pub fn state(&self) -> &'static str {
+        match (self.started, self.end) {
+            (_, Some(end)) => end.outcome.as_str(),
+            (Some(_), None) => "RUNNING",
+            (None, None) => "PENDING",
+        }
+    }
 }
 
 /// Jobs in order of submit time, then id. No job starts before its submission or ends before its start.
@@ -101,7 +111,7 @@ impl History {
                 end.at = end.at.max(job.started.unwrap_or(job.submitted));
             }
         }
-        jobs.sort_unstable_by_key(|job| (job.submitted, job.id));
+        jobs.par_sort_unstable_by_key(|job| (job.submitted, job.id));
         Self { jobs, texts }
     }
 
