@@ -1,13 +1,32 @@
 //! LSN (letter, structure, number) clustering of job names, after Zhou, Yang et al.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::key_hasher::KeyHasher;
 
 /// The id of a cluster of job names: a hash of its key, so an unseen name needs no retraining.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NameCluster(pub u64);
 
 impl NameCluster {
+    /// As [`Self::of`], through a bounded cache.
+    pub fn cached(name: &[u8]) -> Self {
+        let hash = xxh3_64(name);
+        let slot = &CACHE.0[hash as usize % CACHE.0.len()];
+        let cluster = slot.cluster.load(Relaxed);
+        if slot.check.load(Relaxed) ^ cluster == hash {
+            return Self(cluster);
+        }
+        let cluster = Self::of(name);
+        slot.cluster.store(cluster.0, Relaxed);
+        slot.check.store(hash ^ cluster.0, Relaxed);
+        cluster
+    }
+
     pub fn of(name: &[u8]) -> Self {
         let mut key = KeyHasher::default();
         name.iter().filter(|byte| byte.is_ascii_alphabetic()).for_each(|letter| key.push(letter.to_ascii_lowercase()));
@@ -61,32 +80,16 @@ impl NumberClass {
     }
 }
 
-/// Hashes a key of any length without allocating.
-struct KeyHasher {
-    pending: [u8; 64],
-    length: usize,
-    hash: u64,
+/// A fixed number of recent names and their clusters, shared by all threads without a lock.
+struct Cache([CacheSlot; 4096]);
+
+/// `check` is the name's hash xor `cluster`, so that a slot torn between two writers matches no name.
+struct CacheSlot {
+    check: AtomicU64,
+    cluster: AtomicU64,
 }
 
-impl Default for KeyHasher {
-    fn default() -> Self {
-        Self { pending: [0; 64], length: 0, hash: 0 }
-    }
-}
-
-impl KeyHasher {
-    fn push(&mut self, byte: u8) {
-        if self.length == self.pending.len() {
-            (self.hash, self.length) = (self.finish(), 0);
-        }
-        self.pending[self.length] = byte;
-        self.length += 1;
-    }
-
-    fn finish(&self) -> u64 {
-        xxh3_64_with_seed(&self.pending[..self.length], self.hash)
-    }
-}
+static CACHE: Cache = Cache([const { CacheSlot { check: AtomicU64::new(0), cluster: AtomicU64::new(0) } }; _]);
 
 #[cfg(test)]
 mod tests {
@@ -101,6 +104,14 @@ mod tests {
         assert!(same("Run_12", "run_7") && same("a1_b", "ab_0.5") && same("größe", "gr??e"));
         assert!(!same("Run_12", "run-7") && !same("run_1", "run_1_2") && !same("ab", "ba"));
         assert!(!same(&format!("{}x", "a".repeat(200)), &format!("{}y", "a".repeat(200))));
+    }
+
+    #[test]
+    fn the_cache_changes_no_answer_when_it_overflows() {
+        for n in (0..20_000).chain(0..20_000) {
+            let name = format!("{}_{n}", "x".repeat(n % 7));
+            assert_eq!(NameCluster::cached(name.as_bytes()), NameCluster::of(name.as_bytes()));
+        }
     }
 
     #[test]

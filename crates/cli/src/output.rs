@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -46,4 +48,14 @@ impl Drop for Progress {
 /// True if the reader went away, as `head` does.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>()).any(|io| io.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Refuses, before any long work, an output file that has no folder or would replace one of the `inputs`.
+pub fn check_output(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
+    let (shown, whole) = (output.display(), std::path::absolute(output)?);
+    ensure!(whole.parent().is_some_and(Path::is_dir), "cannot write {shown}: its folder does not exist");
+    ensure!(!whole.is_dir(), "cannot write {shown}: it is a folder");
+    let is_input = |output| inputs.iter().flat_map(|input| input.canonicalize()).any(|input| input == output);
+    ensure!(!output.canonicalize().is_ok_and(is_input), "cannot write {shown}: it is also an input");
+    Ok(())
 }

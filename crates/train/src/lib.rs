@@ -1,1 +1,22 @@
-//! Replay, training and evaluation.
+//! Replays a history through the library's own memory, to train models and to evaluate them.
+
+pub mod baselines;
+pub mod boosting;
+mod evaluate;
+mod examples;
+pub mod figures;
+mod fit;
+mod forecast;
+pub mod lightgbm_text;
+mod sample;
+mod timeline;
+
+pub use evaluate::{Evaluation, default_split, evaluate, test_figures, train};
+pub use figures::Figures;
+pub use fit::{MIN_COMPLETED_JOBS, Options, TrainError, fit};
+pub use forecast::{Forecast, Forecaster, forecast_from, jobs_from, write_predictions};
+pub use spredict::memory::DELAY;
+pub use timeline::Timeline;
+
+/// Is told the name of each stage as it begins.
+pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);

@@ -1,0 +1,43 @@
+//! Turns a survival curve into a safe limit, and keeps such limits within their budget as outcomes come in.
+
+use serde::{Deserialize, Serialize};
+
+use crate::prediction::SurvivalCurve;
+use crate::units::Seconds;
+
+/// Aim this far below the budget: overruns come in bursts, and are known only afterwards.
+const AIM: f32 = 0.5;
+/// How much each overrun beyond the aim raises the price of risk, in logs.
+const GAIN: f32 = 0.1;
+const LOWEST_PRICE: f32 = 0.3;
+const MOST_DEBT: f32 = 100.0;
+
+/// A ledger of overruns. Each completed job earns its share of the budget, each overrun spends one, and the deeper
+/// the debt, the dearer risk becomes, until every job keeps its own limit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Calibration {
+    budget: f32,
+    debt: f32,
+}
+
+impl Calibration {
+    pub fn new(budget: f32) -> Self {
+        Self { budget, debt: 10.0 }
+    }
+
+    pub fn record(&mut self, outrun: bool) {
+        self.debt = (self.debt + f32::from(outrun) - AIM * self.budget).clamp(0.0, MOST_DEBT);
+    }
+
+    /// The horizon with the best trade of time saved against the risk of killing the job. `siblings` are unfinished
+    /// jobs of the same kind, which would all be outrun together.
+    pub fn safe_limit(&self, curve: &SurvivalCurve, siblings: u32) -> Seconds {
+        let end = curve.seconds[SurvivalCurve::POINTS - 1];
+        let price = LOWEST_PRICE / self.budget * (GAIN * self.debt).exp() * (1.0 + siblings as f32 / 20.0).sqrt();
+        let scale = (end.min(172_800.0) * 86_400.0).sqrt();
+        let points = curve.seconds.into_iter().zip(curve.still_running);
+        let costs = points.map(|(seconds, risk)| (seconds, seconds / scale + price * risk));
+        let (seconds, _) = costs.fold((end, end / scale), |best, next| if next.1 < best.1 { next } else { best });
+        Seconds(seconds as u32)
+    }
+}

@@ -1,0 +1,92 @@
+//! The four forests of a model, and how their scores become answers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::features::{Candidates, Horizons, Rows, describe_outcome};
+use crate::forest::Forest;
+use crate::memory::{Memory, Recall};
+use crate::prediction::SurvivalCurve;
+use crate::request::JobRequest;
+use crate::units::{Seconds, Timestamp};
+
+/// What a forest is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    /// How accurate is each candidate runtime?
+    Runtime,
+    /// Is the job still running at each horizon?
+    Survival,
+    Failure,
+    Timeout,
+}
+
+impl Question {
+    pub const ALL: [Self; 4] = [Self::Runtime, Self::Survival, Self::Failure, Self::Timeout];
+
+    pub fn feature_names(self) -> Vec<String> {
+        let (memory, mut names) = (Memory::default(), Vec::new());
+        let recall = memory.recall(&JobRequest::default(), Timestamp(0));
+        match self {
+            Self::Runtime => Candidates::of(&recall).describe(&recall, &mut names),
+            Self::Survival => Horizons::of(&recall).describe(&recall, &mut names),
+            Self::Failure | Self::Timeout => describe_outcome(&recall, &mut names),
+        }
+        names
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Forests {
+    pub runtime: Forest,
+    pub survival: Forest,
+    pub failure: Forest,
+    pub timeout: Forest,
+}
+
+impl Forests {
+    pub fn get(&self, question: Question) -> &Forest {
+        match question {
+            Question::Runtime => &self.runtime,
+            Question::Survival => &self.survival,
+            Question::Failure => &self.failure,
+            Question::Timeout => &self.timeout,
+        }
+    }
+
+    pub(crate) fn fit_the_features(&self) -> bool {
+        Question::ALL.into_iter().all(|question| self.get(question).features() == question.feature_names().len())
+    }
+
+    pub(crate) fn likely_runtime(&self, recall: &Recall) -> Seconds {
+        let (candidates, mut rows) = (Candidates::of(recall), Rows::default());
+        candidates.describe(recall, &mut rows);
+        let scores = rows.score(&self.runtime, candidates.seconds().len());
+        let best = candidates.seconds().iter().zip(scores).max_by(|a, b| a.1.total_cmp(&b.1));
+        Seconds(best.map_or(1, |(&seconds, _)| seconds as u32))
+    }
+
+    pub(crate) fn survival_curve(&self, recall: &Recall) -> SurvivalCurve {
+        let (horizons, mut rows) = (Horizons::of(recall), Rows::default());
+        horizons.describe(recall, &mut rows);
+        let scores = rows.score(&self.survival, SurvivalCurve::POINTS);
+        let mut still_running: [f32; _] = std::array::from_fn(|point| probability(scores[point]));
+        // Where trees disagree with the order of time, believe the longer runtime.
+        for point in (1..SurvivalCurve::POINTS).rev() {
+            still_running[point - 1] = still_running[point - 1].max(still_running[point]);
+        }
+        SurvivalCurve { seconds: horizons.seconds(), still_running }
+    }
+
+    /// The chances of failure and of a timeout.
+    pub(crate) fn risks(&self, recall: &Recall) -> (f32, f32) {
+        let mut rows = Rows::default();
+        describe_outcome(recall, &mut rows);
+        let chance = |forest| probability(rows.score(forest, 1)[0]);
+        (chance(&self.failure), if recall.limit().is_some() { chance(&self.timeout) } else { 0.0 })
+    }
+}
+
+pub fn probability(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}

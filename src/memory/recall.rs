@@ -1,0 +1,92 @@
+//! What the memory holds about one request, and the plain facts that follow from it.
+
+use std::ops::Index;
+
+use super::{Moment, Scope, Track};
+use crate::event::Outcome;
+use crate::prediction::{Basis, PastJob, Reason};
+use crate::request::JobRequest;
+use crate::units::{Seconds, Timestamp};
+
+/// The scopes whose jobs a user would call similar, nearest first.
+const SIMILAR: [Scope; 4] = [Scope::Exact, Scope::Kind, Scope::Limit, Scope::Cluster];
+
+/// How many ended jobs a reason counts at most.
+const REASON_JOBS: u32 = 10;
+
+pub struct Recall<'a> {
+    pub(crate) request: JobRequest<'a>,
+    pub(crate) now: Moment,
+    tracks: [&'a Track; Scope::COUNT],
+}
+
+impl Index<Scope> for Recall<'_> {
+    type Output = Track;
+
+    fn index(&self, scope: Scope) -> &Track {
+        self.tracks[scope as usize]
+    }
+}
+
+impl<'a> Recall<'a> {
+    pub(super) fn new(request: JobRequest<'a>, now: Moment, tracks: [Option<&'a Track>; Scope::COUNT]) -> Self {
+        static NOTHING: std::sync::LazyLock<Track> = std::sync::LazyLock::new(Track::default);
+        Self { request, now, tracks: tracks.map(|track| track.unwrap_or(&NOTHING)) }
+    }
+
+    pub(crate) fn limit(&self) -> Option<Seconds> {
+        self.request.time_limit.map(|limit| limit.seconds())
+    }
+
+    /// The seconds since `moment`; NaN if it never was.
+    pub(crate) fn age(&self, moment: Moment) -> f32 {
+        if moment == 0 { f32::NAN } else { self.now.saturating_sub(moment) as f32 }
+    }
+
+    /// The nearest scope in which a job has completed.
+    pub(crate) fn nearest_completed(&self) -> Option<Scope> {
+        Scope::ALL.into_iter().find(|&scope| self[scope].completed > 0)
+    }
+
+    /// The user's own nearest group with enough ended jobs to speak of.
+    fn cited(&self) -> (Basis, &Track) {
+        let similar = |least| SIMILAR.into_iter().find(|&scope| self[scope].ended >= least);
+        match similar(3).or(similar(1)) {
+            Some(scope) => (Basis::SimilarJobs, &self[scope]),
+            None if self[Scope::User].ended > 0 => (Basis::AllJobsOfUser, &self[Scope::User]),
+            None => (Basis::NoHistory, &self[Scope::User]),
+        }
+    }
+
+    pub(crate) fn reason(&self) -> Reason {
+        let (basis, track) = self.cited();
+        let count = |bits: u32| (bits % (1 << REASON_JOBS)).count_ones() as u8;
+        Reason {
+            basis,
+            ended: track.ended.min(REASON_JOBS) as u8,
+            failed: count(track.failed_bits),
+            out_of_memory: count(track.out_of_memory_bits),
+            timed_out: count(track.timeout_bits),
+        }
+    }
+
+    pub(crate) fn fails_after(&self) -> Option<Seconds> {
+        Some(self.cited().1.last_failure).filter(|after| after.0 > 0)
+    }
+
+    pub(crate) fn past_jobs(&self) -> Vec<PastJob> {
+        let past = |run: &super::Run| PastJob {
+            job: run.job,
+            ended: Timestamp(run.ended.into()),
+            runtime: run.runtime,
+            outcome: run.outcome,
+        };
+        self.cited().1.latest().iter().map(past).collect()
+    }
+
+    /// How long the user's similar jobs ran before their limit killed them, if the latest one ended so.
+    pub(crate) fn cut_short_at(&self) -> Option<Seconds> {
+        let track = SIMILAR.into_iter().map(|scope| &self[scope]).find(|track| track.ended > 0)?;
+        track.latest().first().filter(|run| run.outcome == Outcome::Timeout).map(|run| run.runtime)
+    }
+}

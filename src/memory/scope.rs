@@ -1,0 +1,111 @@
+//! The groups of earlier jobs that a request is compared with.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::table::Key;
+use crate::key_hasher::KeyHasher;
+use crate::lsn::NameCluster;
+use crate::request::JobRequest;
+
+/// What earlier jobs share with a request, nearest first. All but `Site` hold one user's jobs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// The name and everything asked for.
+    Exact,
+    /// The name cluster and everything asked for.
+    Kind,
+    /// The name, working directory and submit line.
+    Script,
+    /// The name cluster and limit.
+    Limit,
+    /// The limit and CPUs.
+    Shape,
+    /// The name cluster and CPUs.
+    Size,
+    /// The working directory and limit.
+    Folder,
+    Cluster,
+    User,
+    /// The name cluster and limit, whoever the user is.
+    Site,
+}
+
+impl Scope {
+    pub const COUNT: usize = 10;
+    pub const ALL: [Self; Self::COUNT] = {
+        use Scope::*;
+        [Exact, Kind, Script, Limit, Shape, Size, Folder, Cluster, User, Site]
+    };
+
+    /// The words that end a feature's name.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Exact => "same name and request",
+            Self::Kind => "similar name, same request",
+            Self::Script => "same script",
+            Self::Limit => "similar name, same limit",
+            Self::Shape => "same limit and CPUs",
+            Self::Size => "similar name, same CPUs",
+            Self::Folder => "same folder and limit",
+            Self::Cluster => "similar name",
+            Self::User => "same user",
+            Self::Site => "all users",
+        }
+    }
+}
+
+/// A request's key in each scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Keys {
+    user: u64,
+    subjects: [u64; Scope::COUNT],
+}
+
+impl Keys {
+    pub fn of(request: &JobRequest) -> Self {
+        let cluster = NameCluster::cached(request.name).0;
+        let (name, folder) = (accounted(request.name), accounted(request.work_dir));
+        let limit = request.time_limit.map_or(u64::MAX, |limit| limit.0.into());
+        let cpus = request.cpus.into();
+        let asked = combine(&[
+            limit,
+            cpus,
+            request.nodes.into(),
+            request.gpus.into(),
+            request.memory.map_or(u64::MAX, |memory| memory.0),
+            xxh3_64(request.partition),
+            xxh3_64(request.qos),
+        ]);
+        let subject = |scope: Scope| {
+            let parts = match scope {
+                Scope::Exact => [name, asked, 0],
+                Scope::Kind => [cluster, asked, 0],
+                Scope::Script => [name, folder, accounted(request.submit_line)],
+                Scope::Limit | Scope::Site => [cluster, limit, 0],
+                Scope::Shape => [limit, cpus, 0],
+                Scope::Size => [cluster, cpus, 0],
+                Scope::Folder => [folder, limit, 0],
+                Scope::Cluster => [cluster, 0, 0],
+                Scope::User => [0; 3],
+            };
+            combine(&[scope as u64, parts[0], parts[1], parts[2]])
+        };
+        Self { user: xxh3_64(request.user), subjects: Scope::ALL.map(subject) }
+    }
+
+    pub fn get(&self, scope: Scope) -> Key {
+        Key { owner: if scope == Scope::Site { 0 } else { self.user }, subject: self.subjects[scope as usize] }
+    }
+}
+
+pub fn combine<const N: usize>(parts: &[u64; N]) -> u64 {
+    xxh3_64(parts.map(u64::to_le_bytes).as_flattened())
+}
+
+/// Hashes only what survives accounting, which turns `"` into a backtick and may turn other scripts into `?`.
+fn accounted(text: &[u8]) -> u64 {
+    let mut hasher = KeyHasher::default();
+    text.iter().filter(|byte| byte.is_ascii() && !b"?\"`".contains(byte)).for_each(|&byte| hasher.push(byte));
+    hasher.finish()
+}
