@@ -18,6 +18,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/**
+ * Changes only when a caller built against an older header would break.
+ */
 #define SPREDICT_ABI_VERSION 1
 
 typedef enum spredict_status {
@@ -67,16 +70,6 @@ typedef enum spredict_outcome {
  * A loaded model and its memory of recent jobs.
  */
 typedef struct spredict_predictor spredict_predictor;
-
-/**
- * What a forest is asked.
- */
-typedef struct Question Question;
-
-/**
- * A duration in seconds. Prints as Slurm does: `[days-]HH:MM:SS`.
- */
-typedef struct Seconds Seconds;
 
 /**
  * What a job asks for, with the cluster's defaults applied. Zero and null mean unknown.

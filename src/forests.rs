@@ -1,11 +1,11 @@
-//! The four forests of a model, and how their scores become answers.
+//! The forests of a model, and how their scores become answers.
 
 use serde::{Deserialize, Serialize};
 
 use crate::features::{Candidates, Horizons, Rows, describe_outcome};
 use crate::forest::Forest;
 use crate::memory::{Memory, Recall};
-use crate::prediction::SurvivalCurve;
+use crate::prediction::{FailurePrediction, SurvivalCurve};
 use crate::request::JobRequest;
 use crate::units::{Seconds, Timestamp};
 
@@ -19,10 +19,12 @@ pub enum Question {
     Survival,
     Failure,
     Timeout,
+    /// How brief is the job, however it ends?
+    Brevity,
 }
 
 impl Question {
-    pub const ALL: [Self; 4] = [Self::Runtime, Self::Survival, Self::Failure, Self::Timeout];
+    pub const ALL: [Self; 5] = [Self::Runtime, Self::Survival, Self::Failure, Self::Timeout, Self::Brevity];
 
     pub fn feature_names(self) -> Vec<String> {
         let (memory, mut names) = (Memory::default(), Vec::new());
@@ -30,7 +32,7 @@ impl Question {
         match self {
             Self::Runtime => Candidates::of(&recall).describe(&recall, &mut names),
             Self::Survival => Horizons::of(&recall).describe(&recall, &mut names),
-            Self::Failure | Self::Timeout => describe_outcome(&recall, &mut names),
+            Self::Failure | Self::Timeout | Self::Brevity => describe_outcome(&recall, &mut names),
         }
         names
     }
@@ -42,6 +44,7 @@ pub struct Forests {
     pub survival: Forest,
     pub failure: Forest,
     pub timeout: Forest,
+    pub brevity: Forest,
 }
 
 impl Forests {
@@ -51,6 +54,7 @@ impl Forests {
             Question::Survival => &self.survival,
             Question::Failure => &self.failure,
             Question::Timeout => &self.timeout,
+            Question::Brevity => &self.brevity,
         }
     }
 
@@ -78,12 +82,20 @@ impl Forests {
         SurvivalCurve { seconds: horizons.seconds(), still_running }
     }
 
-    /// The chances of failure and of a timeout.
-    pub(crate) fn risks(&self, recall: &Recall) -> (f32, f32) {
+    pub(crate) fn outcome(&self, recall: &Recall, flag_threshold: f32) -> FailurePrediction {
         let mut rows = Rows::default();
         describe_outcome(recall, &mut rows);
         let chance = |forest| probability(rows.score(forest, 1)[0]);
-        (chance(&self.failure), if recall.limit().is_some() { chance(&self.timeout) } else { 0.0 })
+        let probability = chance(&self.failure);
+        let leaves_after = Seconds((FailurePrediction::BRIEF.0 as f32 / chance(&self.brevity)) as u32);
+        FailurePrediction {
+            probability,
+            flagged: probability >= flag_threshold,
+            timeout_probability: recall.limit().map_or(0.0, |_| chance(&self.timeout)),
+            reason: recall.reason(),
+            fails_after: recall.fails_after(),
+            leaves_after: recall.limit().map_or(leaves_after, |limit| leaves_after.min(limit)),
+        }
     }
 }
 

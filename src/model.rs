@@ -143,14 +143,7 @@ impl Model {
     }
 
     fn failure(&self, recall: &Recall, request: &JobRequest, now: Timestamp) -> FailurePrediction {
-        let (probability, timeout_probability) = self.forests.risks(recall);
-        let mut failure = FailurePrediction {
-            probability,
-            flagged: probability >= self.about.flag_threshold,
-            timeout_probability,
-            reason: recall.reason(),
-            fails_after: recall.fails_after(),
-        };
+        let mut failure = self.forests.outcome(recall, self.about.flag_threshold);
         if let Some(published) = &self.published {
             published.amend_failure(request, now, &mut failure);
         }

@@ -7,6 +7,7 @@ use std::path::Path;
 use bincode::config::{Configuration, Limit, LittleEndian, Varint};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use crate::methods::Published;
 use crate::model::Model;
 use crate::private_file::write_private;
 
@@ -42,6 +43,13 @@ impl From<io::Error> for ModelFileError {
 impl Model {
     pub fn load(path: &Path) -> Result<Self, ModelFileError> {
         Self::read(File::open(path)?)
+    }
+
+    /// As [`Self::load`], but refuses a published method that this build of the library leaves out.
+    pub fn load_to_serve(path: &Path) -> Result<Self, ModelFileError> {
+        let model = Self::load(path)?;
+        model.published().map_or(Ok(()), Published::check_built_in).map_err(ModelFileError::Unusable)?;
+        Ok(model)
     }
 
     /// Streams, so that a reload never holds the file beside two models.

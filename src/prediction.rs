@@ -83,6 +83,14 @@ pub struct FailurePrediction {
     /// How long this user's similar failed jobs ran, if there are any.
     #[serde(rename = "fails_after_s")]
     pub fails_after: Option<Seconds>,
+    /// How soon the job gives its CPUs back, however it ends: the harmonic mean of its elapsed time, counted as at
+    /// least [`Self::BRIEF`]. Bounded slowdown weighs a job's wait by the inverse of this.
+    #[serde(rename = "leaves_after_s")]
+    pub leaves_after: Seconds,
+}
+
+impl FailurePrediction {
+    pub const BRIEF: Seconds = Seconds(10);
 }
 
 /// What a failure probability rests on. It cites only the submitting user's own jobs.

@@ -20,7 +20,7 @@ pub struct Predictor {
 unsafe fn load(model_path: *const c_char) -> Result<Model, Failure> {
     // SAFETY: the ABI's conventions.
     let path = unsafe { path(model_path, "model_path") }?;
-    Model::load(path).map_err(|error| {
+    Model::load_to_serve(path).map_err(|error| {
         let status = if matches!(error, ModelFileError::Unreadable(_)) { Status::Unreadable } else { Status::BadModel };
         Failure::new(status, format_args!("cannot load the model {}: {error}", path.display()))
     })

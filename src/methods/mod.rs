@@ -16,6 +16,10 @@ impl Published {
         match *self {}
     }
 
+    pub fn check_built_in(&self) -> Result<(), String> {
+        match *self {}
+    }
+
     pub fn observe(&mut self, _: &JobEvent) {
         match *self {}
     }
