@@ -1,1 +1,18 @@
-//! From a submission to a decision: configuration, cluster facts and the policy.
+//! What spredict does with a submission: the configuration, the cluster's facts, and the policy that reads them.
+
+pub mod admin_comment;
+mod config;
+pub mod facts;
+mod job;
+pub mod policy;
+mod scheduler;
+mod submission;
+mod time_limit;
+
+pub use config::{Config, ConfigError, Exclusions, Mode, Overrides, Settings};
+pub use facts::{Facts, FactsError};
+pub use job::Job;
+pub use policy::{Context, Decision, Skip, decide};
+pub use scheduler::{Scheduler, SlurmVersion};
+pub use submission::{GpuRequest, JobKind, Memory, Submission};
+pub use time_limit::{TimeLimit, TimeLimitError};
