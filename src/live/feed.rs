@@ -22,7 +22,7 @@ pub struct Feed {
 impl Feed {
     /// The model as its file has it, and a reader at the first event that it has not seen.
     pub fn open(model: &Path, journal: &Path) -> Result<Self, ModelFileError> {
-        let model = Model::load(model)?;
+        let model = Model::load_to_serve(model)?;
         Ok(Self { journal: Reader::after(journal, model.as_of()), model })
     }
 

@@ -29,7 +29,7 @@ impl Default for ServiceConfig {
     fn default() -> Self {
         Self {
             poll: Seconds(10),
-            extend_ahead: Minutes(10),
+            extend_ahead: Minutes(5),
             retrain_hours: 24,
             import_days: 180,
             journal_mib: const { NonZeroU32::new(512).unwrap() },

@@ -48,7 +48,10 @@ impl Segment {
         };
         let mut segments = Vec::new();
         for entry in entries {
-            segments.extend(entry?.file_name().to_str().and_then(Self::from_name));
+            let entry = entry?;
+            if entry.file_type()?.is_file() {
+                segments.extend(entry.file_name().to_str().and_then(Self::from_name));
+            }
         }
         segments.sort_unstable();
         Ok(segments)
