@@ -144,7 +144,8 @@ impl Config {
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
         let mut config: Self = std::fs::read_to_string(path)?.parse()?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        for named in [&mut config.state_dir, &mut config.model, &mut config.facts].into_iter().flatten() {
+        let paths = [&mut config.state_dir, &mut config.model, &mut config.facts, &mut config.service.metrics_file];
+        for named in paths.into_iter().flatten() {
             *named = folder.join(&*named);
         }
         Ok(config)
@@ -240,6 +241,14 @@ mod tests {
     fn an_empty_file_only_watches() {
         let config: Config = "".parse().unwrap();
         assert_eq!((config.highest_mode(), config.settings("any").head_start), (Mode::Watch, Seconds(0)));
+    }
+
+    #[test]
+    fn the_example_shows_the_defaults() {
+        let example = include_str!("../../slurm-plugin/spredict.toml");
+        let uncommented = example.replace("\n##", "\n ##").replace("\n#", "\n");
+        assert!(uncommented.contains("\nplan_quantile"));
+        assert_eq!(uncommented.parse::<Config>().unwrap(), Config::default());
     }
 
     #[test]

@@ -16,7 +16,6 @@ pub struct Job<'a> {
     pub partition: &'a str,
     pub account: Cow<'a, str>,
     pub qos: Cow<'a, str>,
-    name: Cow<'a, [u8]>,
 }
 
 /// What limits a job in one partition under one QOS.
@@ -46,7 +45,7 @@ impl<'a> Job<'a> {
             });
             default.unwrap_or_default().into()
         });
-        Self { submission, facts, partition, account, qos, name: as_accounted(submission.name) }
+        Self { submission, facts, partition, account, qos }
     }
 
     pub fn request(&self) -> JobRequest<'_> {
@@ -55,7 +54,7 @@ impl<'a> Job<'a> {
         let cpus = self.cpus(gpus);
         JobRequest {
             user: submission.user.as_bytes(),
-            name: &self.name,
+            name: submission.name,
             account: self.account.as_bytes(),
             partition: first(self.partition).as_bytes(),
             qos: first(&self.qos).as_bytes(),
@@ -165,12 +164,4 @@ fn first(list: &str) -> &str {
 fn lower_case(given: &str) -> Option<Cow<'_, str>> {
     let has_capitals = given.chars().any(char::is_uppercase);
     (!given.is_empty()).then(|| if has_capitals { given.to_lowercase().into() } else { given.into() })
-}
-
-/// Accounting stores a backtick for each double quote in a name.
-fn as_accounted(name: &[u8]) -> Cow<'_, [u8]> {
-    if !name.contains(&b'"') {
-        return name.into();
-    }
-    name.iter().map(|&byte| if byte == b'"' { b'`' } else { byte }).collect()
 }

@@ -1,8 +1,11 @@
 //! What spredict does with a submission: the configuration, the cluster's facts, and the policy that reads them.
 
 pub mod admin_comment;
+mod c_job;
 mod config;
 pub mod facts;
+pub mod ffi;
+mod hook;
 mod job;
 pub mod policy;
 mod scheduler;

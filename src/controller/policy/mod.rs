@@ -155,8 +155,8 @@ impl Policy<'_> {
     fn limit_that_clears_everything(&self) -> Result<TimeLimit, Skip> {
         let Self { job, context, .. } = self;
         let submission = &job.submission;
-        Skip::Heterogeneous.when(submission.heterogeneous)?;
         self.can_be_undone()?;
+        Skip::Heterogeneous.when(submission.heterogeneous)?;
         Skip::Deadline.when(submission.deadline.is_some())?;
         Skip::OwnTimeMin.when(submission.time_min.is_some())?;
         Skip::Reservation.when(submission.in_reservation)?;
