@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_encode, percent_encode_byte};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode, percent_encode, percent_encode_byte};
 
 const RESERVED: &AsciiSet = &CONTROLS.add(b'|').add(b'%').add(b'"');
 
@@ -14,4 +14,8 @@ pub(crate) fn escape(text: &[u8]) -> Cow<'_, str> {
         }
         _ => percent_encode(text, RESERVED).into(),
     }
+}
+
+pub(crate) fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
+    percent_decode(text).into()
 }

@@ -39,6 +39,12 @@ impl Texts {
     pub fn get(&self, id: Text) -> &[u8] {
         slice(&self.bytes, &self.ends, id)
     }
+
+    /// Takes in the strings of `other`, and returns the translation of its ids.
+    pub(crate) fn absorb(&mut self, other: &Self) -> impl Fn(Text) -> Text + use<> {
+        let ids: Vec<_> = (0..=other.ends.len() as u32).map(|id| self.intern(other.get(Text(id)))).collect();
+        move |id| ids[id.0 as usize]
+    }
 }
 
 fn slice<'a>(bytes: &'a [u8], ends: &[usize], id: Text) -> &'a [u8] {
@@ -64,6 +70,8 @@ pub struct Job {
     pub submitted: Timestamp,
     pub started: Option<Timestamp>,
     pub end: Option<End>,
+    /// Tells apart the jobs of two clusters that share an id. Empty if the history does not say.
+    pub cluster: Text,
     pub user: Text,
     pub name: Text,
     pub account: Text,
@@ -83,6 +91,11 @@ impl Job {
     /// The end of a job that started and has ended.
     pub fn ran(&self) -> Option<End> {
         self.started.and(self.end)
+    }
+
+    pub(crate) fn texts_mut(&mut self) -> [&mut Text; 8] {
+        let Self { cluster, user, name, account, partition, qos, work_dir, submit_line, .. } = self;
+        [cluster, user, name, account, partition, qos, work_dir, submit_line]
     }
 
     /// The outcome's word, or else `RUNNING` or `PENDING`.
@@ -111,8 +124,12 @@ impl History {
                 end.at = end.at.max(job.started.unwrap_or(job.submitted));
             }
         }
-        jobs.par_sort_unstable_by_key(|job| (job.submitted, job.id));
+        jobs.par_sort_unstable_by_key(|job| (job.submitted, job.id, job.started));
         Self { jobs, texts }
+    }
+
+    pub(crate) fn into_parts(self) -> (Vec<Job>, Texts) {
+        (self.jobs, self.texts)
     }
 
     pub fn jobs(&self) -> &[Job] {

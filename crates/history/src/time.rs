@@ -54,8 +54,7 @@ impl Zone {
         match text.trim() {
             "now" => Ok(Timestamp::now()),
             time => match time.parse() {
-                // Anything shorter is more likely a year or a date without dashes than a time in 1970.
-                Ok(epoch @ 100_000_000..=LAST_EPOCH) => Some(Timestamp(epoch)),
+                Ok(epoch @ FIRST_EPOCH..=LAST_EPOCH) => Some(Timestamp(epoch)),
                 _ => self.iso(time.as_bytes()).map(|moment| moment.earlier),
             }
             .ok_or_else(|| TimeError::Time(text.to_owned())),
@@ -81,13 +80,17 @@ impl Zone {
         let (text, utc) = text.strip_suffix(b" UTC").map_or((text, None), |rest| (rest, Some(Offset::UTC)));
         let pieces = Pieces::parse(text).ok()?;
         let local = pieces.date().to_datetime(pieces.time().unwrap_or(Time::midnight()));
-        match pieces.to_numeric_offset().or(utc) {
+        self.at(local, pieces.to_numeric_offset().or(utc))
+    }
+
+    pub(crate) fn at(&self, local: DateTime, offset: Option<Offset>) -> Option<Moment> {
+        match offset {
             Some(offset) => Some(at_offset(local, offset)?.into()),
             None => self.local(local),
         }
     }
 
-    pub(crate) fn local(&self, local: DateTime) -> Option<Moment> {
+    fn local(&self, local: DateTime) -> Option<Moment> {
         match self.0.to_ambiguous_timestamp(local).offset() {
             AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Gap { before: offset, .. } => {
                 Some(at_offset(local, offset)?.into())
@@ -99,6 +102,8 @@ impl Zone {
     }
 }
 
+/// In 1973. A smaller number is more likely a year, or a date without dashes.
+pub(crate) const FIRST_EPOCH: i64 = 100_000_000;
 /// The end of the year 2999. Later times are mistakes.
 pub(crate) const LAST_EPOCH: i64 = 32_503_679_999;
 

@@ -1,0 +1,216 @@
+//! Delimited tables: `sacct -P`, `-p` and `--delimiter`, and CSV.
+
+use bstr::ByteSlice;
+use memchr::memmem::Finder;
+use memchr::{memchr, memchr_iter};
+
+use super::column::Content;
+use super::table::Table;
+use super::{LineFormat, quoted, readings};
+use crate::read::batch::Batch;
+use crate::read::error::Problem;
+use crate::read::field::Field;
+use crate::read::report::Reason;
+use crate::read::row::Row;
+use crate::read::stream::{Lines, is_filler};
+
+pub(super) struct Delimited {
+    table: Table,
+    delimiter: Finder<'static>,
+    /// How many columns come before the first that can hold anything.
+    safe_columns: usize,
+    /// The id's column, if it is one of those. It then shows which lines open a row.
+    anchor: Option<usize>,
+}
+
+impl Delimited {
+    pub fn new(mut table: Table, delimiter: &[u8], first_rows: &Lines<'_>) -> Result<Self, Problem> {
+        learn_style(&mut table, delimiter, first_rows)?;
+        let safe_columns = table.columns.iter().take_while(|column| !column.content.is_free()).count();
+        let anchor = table.position(Field::JobId).filter(|&at| at < safe_columns);
+        Ok(Self { table, delimiter: Finder::new(delimiter).into_owned(), safe_columns, anchor })
+    }
+
+    fn width(&self) -> usize {
+        self.table.columns.len()
+    }
+
+    /// Replaces `values` with the pieces of `text` between delimiters.
+    fn split<'a>(&self, text: &'a [u8], values: &mut Vec<&'a [u8]>) {
+        values.clear();
+        let mut start = 0;
+        let mut cut = |at: usize| {
+            values.push(&text[start..at]);
+            start = at + self.delimiter.needle().len();
+        };
+        match self.delimiter.needle() {
+            &[byte] => memchr_iter(byte, text).for_each(&mut cut),
+            _ => self.delimiter.find_iter(text).for_each(&mut cut),
+        }
+        cut(text.len());
+    }
+
+    fn delimiters(&self, line: &[u8]) -> usize {
+        match self.delimiter.needle() {
+            &[byte] => memchr_iter(byte, line).count(),
+            _ => self.delimiter.find_iter(line).count(),
+        }
+    }
+
+    /// Whether the id's column holds an id, with a delimiter after it.
+    fn has_id(&self, line: &[u8], column: usize) -> bool {
+        let mut values = line.split_str(self.delimiter.needle()).skip(column);
+        values.next().is_some_and(|id| Content::Id.fits(id.trim_with(|mark| mark == '"'))) && values.next().is_some()
+    }
+
+    /// Whether a line that follows a full row starts another, sound or not, rather than continuing that row's text.
+    fn opens_row(&self, line: &[u8]) -> bool {
+        let delimiters = self.delimiters(line);
+        2 * delimiters >= self.width()
+            || line.starts_with(b"sacct: ")
+            || self.anchor.map_or(delimiters >= self.safe_columns, |column| self.has_id(line, column))
+    }
+
+    /// Whether a line is a full row in itself, so that an unfinished row before it is broken.
+    fn is_full_row(&self, line: &[u8]) -> bool {
+        self.delimiters(line) + 1 >= self.width() && self.anchor.is_none_or(|column| self.has_id(line, column))
+    }
+
+    /// Moves past the lines that an unfinished row needs to have all its columns.
+    fn pass_missing_columns(&self, lines: &mut Lines<'_>, mut columns: usize) {
+        while let Some(line) = lines.peek().filter(|_| columns < self.width()) {
+            // A line without delimiters can only be the start of a row if text comes first.
+            if self.is_full_row(line) && (columns > 1 || self.safe_columns > 0) {
+                return;
+            }
+            columns += self.delimiters(line);
+            lines.pass(line);
+        }
+    }
+
+    /// Moves past the lines that can only continue the row before them.
+    fn pass_continuation(&self, lines: &mut Lines<'_>) {
+        let mut ahead = lines.clone();
+        while let Some(line) = ahead.peek().filter(|line| is_filler(line) || !self.opens_row(line)) {
+            ahead.pass(line);
+            if !is_filler(line) {
+                *lines = ahead.clone();
+            }
+        }
+    }
+
+    /// Reads the row at the start of `lines` if it is quoted CSV.
+    fn read_quoted(&self, first_line: &[u8], lines: &mut Lines<'_>, batch: &mut Batch) -> Result<bool, Problem> {
+        let (&[delimiter], Some(_)) = (self.delimiter.needle(), memchr(b'"', first_line)) else { return Ok(false) };
+        let Some((values, length)) = quoted::split(lines.rest, delimiter, self.width()) else { return Ok(false) };
+        let unquoted_length = values.iter().map(|value| value.len() + 1).sum::<usize>() - 1;
+        if values.len() < self.width() || unquoted_length == length {
+            return Ok(false);
+        }
+        let values: Vec<&[u8]> = values.iter().map(AsRef::as_ref).collect();
+        self.read_values(&values, lines.number, batch)?;
+        lines.pass_bytes(length);
+        Ok(true)
+    }
+
+    /// Reads a row that has one value for each column.
+    fn read_values(&self, values: &[&[u8]], line: u64, batch: &mut Batch) -> Result<(), Problem> {
+        let row: Row<'_> = self.table.row(values.iter().copied());
+        if !row[Field::Submit].first().is_some_and(u8::is_ascii_digit) && self.table.is_repeated_header(values, line)? {
+            batch.remarks.add(Reason::Heading, line, b"");
+        } else {
+            batch.add_row(&row, &self.table.style, line);
+        }
+        Ok(())
+    }
+
+    /// Reads a row that has too many or too few pieces. False if no reading fits.
+    fn read_irregular(&self, text: &[u8], line: u64, batch: &mut Batch) -> bool {
+        let mut pieces = Vec::new();
+        self.split(text, &mut pieces);
+        match readings::only_reading(&self.table, text, &pieces, self.delimiter.needle(), line) {
+            Ok(record) => {
+                let holds_break = |text: &[u8]| text.contains(&b'\n') || self.delimiter.find(text).is_some();
+                let rejoined = [record.labels.name, record.labels.work_dir, record.labels.submit_line].map(holds_break);
+                if batch.add(record, line) && rejoined.contains(&true) {
+                    batch.remarks.add(Reason::Rejoined, line, b"");
+                }
+            }
+            Err(Reason::Malformed) => return false,
+            Err(reason) => batch.remarks.add(reason, line, text),
+        }
+        true
+    }
+}
+
+impl LineFormat for Delimited {
+    fn name(&self) -> String {
+        format!("table delimited by {:?}", self.delimiter.needle().as_bstr())
+    }
+
+    fn is_boundary(&self, before: &[u8], after: &[u8]) -> bool {
+        self.is_full_row(after) && (self.safe_columns > 0 || self.delimiters(before) > 0)
+    }
+
+    fn parse(&self, mut lines: Lines<'_>, batch: &mut Batch) -> Result<(), Problem> {
+        let mut values = Vec::with_capacity(self.width());
+        // Lines before this one have been tried as a continuation, and are not tried again.
+        let mut untried = 0;
+        while let Some(first_line) = lines.peek() {
+            let start = lines.clone();
+            if is_filler(first_line) {
+                lines.pass(first_line);
+                continue;
+            }
+            if self.read_quoted(first_line, &mut lines, batch)? {
+                continue;
+            }
+            lines.pass(first_line);
+            self.split(first_line, &mut values);
+            let after_first_line = lines.clone();
+            if lines.number >= untried && (values.len() >= self.width() || self.opens_row(first_line)) {
+                self.pass_missing_columns(&mut lines, values.len());
+                let after_columns = lines.clone();
+                self.pass_continuation(&mut lines);
+                untried = lines.number;
+                let spans_lines = |end: &Lines<'_>| end.number > after_first_line.number;
+                let ends = [Some(lines.clone()), (after_columns.number < lines.number).then_some(after_columns)];
+                let mut ends = ends.into_iter().flatten().filter(spans_lines);
+                if let Some(end) = ends.find(|end| self.read_irregular(end.since(&start), start.number, batch)) {
+                    lines = end;
+                    continue;
+                }
+                lines = after_first_line;
+            }
+            if values.len() == self.width() {
+                self.read_values(&values, start.number, batch)?;
+            } else if !self.read_irregular(first_line, start.number, batch) {
+                self.table.is_repeated_header(&values, start.number)?;
+                batch.remarks.add(Reason::Malformed, start.number, first_line);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Learns from the first rows what a spreadsheet has done to dates and ids.
+fn learn_style(table: &mut Table, delimiter: &[u8], first_rows: &Lines<'_>) -> Result<(), Problem> {
+    let rows = first_rows.clone().map(|(_, line)| quoted::split_line(line, delimiter));
+    let mut rows = rows.filter(|values| values.len() == table.columns.len());
+    let mut sample: Vec<_> = rows.by_ref().take(20).collect();
+    let first_submit = table.position(Field::Submit).and_then(|at| Some(&sample.first()?[at]));
+    if first_submit.is_some_and(|submit| table.style.times.parse(submit.trim_ascii()).is_none()) {
+        sample.extend(rows);
+    }
+    let values_of = |field| {
+        let column = table.position(field);
+        sample.iter().filter_map(move |values| Some(values[column?].trim_ascii())).filter(|value| !value.is_empty())
+    };
+    let times: Vec<_> = values_of(Field::Submit).chain(values_of(Field::End)).collect();
+    // A real step `5.0` comes with its job `5`.
+    let ids: Vec<_> = values_of(Field::JobId).collect();
+    let mut stems = ids.iter().filter_map(|id| id.strip_suffix(b".0")).peekable();
+    let has_plain_ids = ids.iter().any(|id| id.iter().all(u8::is_ascii_digit));
+    table.style.decimal_ids = !has_plain_ids && stems.peek().is_some() && stems.all(|stem| !ids.contains(&stem));
+    table.style.times.learn(&times)
+}
