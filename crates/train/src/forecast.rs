@@ -67,7 +67,8 @@ pub fn forecast_from(history: &History, split: Timestamp, forecaster: &mut impl 
     forecasts
 }
 
-fn same_array(a: &Job, b: &Job) -> bool {
+/// Whether two neighbouring jobs are tasks of one submission, which share a prediction.
+pub fn same_array(a: &Job, b: &Job) -> bool {
     matches!(a.id.part, JobPart::ArrayTask(_)) && (a.id.number, a.submitted) == (b.id.number, b.submitted)
 }
 

@@ -14,7 +14,7 @@ mod timeline;
 pub use evaluate::{Evaluation, default_split, evaluate, test_figures, train};
 pub use figures::Figures;
 pub use fit::{MIN_COMPLETED_JOBS, Options, TrainError, fit};
-pub use forecast::{Forecast, Forecaster, forecast_from, jobs_from, write_predictions};
+pub use forecast::{Forecast, Forecaster, forecast_from, jobs_from, same_array, write_predictions};
 pub use spredict::memory::DELAY;
 pub use timeline::Timeline;
 

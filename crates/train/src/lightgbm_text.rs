@@ -65,13 +65,10 @@ impl TextTree {
         let Ok(node) = usize::try_from(child) else {
             return tree.leaves.push(self.leaf_value[!child as usize] as f32);
         };
-        // The largest f32 that is not above the threshold divides all f32 values as the threshold does.
-        let nearest = self.threshold[node] as f32;
-        let threshold = if f64::from(nearest) > self.threshold[node] { nearest.next_down() } else { nearest };
         let place = tree.splits.len();
         tree.splits.push(Split {
             feature: self.split_feature[node] as u8,
-            threshold,
+            threshold: narrowed(self.threshold[node]),
             missing_goes_left: self.missing_goes_left(node),
             first_leaf: tree.leaves.len() as u8,
             right_leaf: 0,
@@ -80,6 +77,12 @@ impl TextTree {
         tree.splits[place].right_leaf = tree.leaves.len() as u8;
         self.append(self.right_child[node], tree);
     }
+}
+
+/// The largest f32 that is not above `threshold`, which divides all f32 values as the threshold does.
+pub fn narrowed(threshold: f64) -> f32 {
+    let nearest = threshold as f32;
+    if f64::from(nearest) > threshold { nearest.next_down() } else { nearest }
 }
 
 /// The same trees as a regression model for LightGBM, so that both can be run on what a model file ships.
