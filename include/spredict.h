@@ -66,6 +66,31 @@ typedef enum spredict_outcome {
   SPREDICT_OUTCOME_NEVER_STARTED = 7,
 } spredict_outcome;
 
+typedef enum spredict_job_flag {
+  SPREDICT_JOB_FLAG_HAS_MEMORY = 1,
+  SPREDICT_JOB_FLAG_MEMORY_PER_CPU = 2,
+  SPREDICT_JOB_FLAG_INTERACTIVE = 4,
+  SPREDICT_JOB_FLAG_CRON = 8,
+  SPREDICT_JOB_FLAG_HETEROGENEOUS = 16,
+  SPREDICT_JOB_FLAG_SIGNALLED = 32,
+} spredict_job_flag;
+
+typedef enum spredict_field {
+  SPREDICT_FIELD_TIME_LIMIT = 1,
+  SPREDICT_FIELD_TIME_MIN = 2,
+  SPREDICT_FIELD_SITE_FACTOR = 4,
+  SPREDICT_FIELD_PARTITION = 8,
+  SPREDICT_FIELD_QOS = 16,
+  SPREDICT_FIELD_ACCOUNT = 32,
+  SPREDICT_FIELD_RESERVATION = 64,
+  SPREDICT_FIELD_DEADLINE = 128,
+} spredict_field;
+
+/**
+ * The configuration, facts and model that a background thread keeps current.
+ */
+typedef struct spredict_controller spredict_controller;
+
 /**
  * A loaded model and its memory of recent jobs.
  */
@@ -188,6 +213,128 @@ typedef struct spredict_event {
   uint32_t runtime_seconds;
 } spredict_event;
 
+/**
+ * Receives one line. It is called from the background thread too.
+ */
+typedef void (*spredict_log)(bool is_error, const char *line);
+
+/**
+ * The running controller's settings, as in `slurm_conf`.
+ */
+typedef struct spredict_scheduler {
+  uint32_t size;
+  /**
+   * As `SLURM_VERSION_NUMBER`.
+   */
+  uint32_t version;
+  const char *scheduler_parameters;
+  const char *select_type;
+  const char *job_submit_plugins;
+  const char *priority_type;
+  uint32_t priority_weight_age;
+  uint32_t priority_max_age_s;
+} spredict_scheduler;
+
+/**
+ * A job as it is submitted, before any default. Zero and null mean that an option was left out.
+ */
+typedef struct spredict_submission {
+  uint32_t size;
+  uint32_t uid;
+  const char *name;
+  const char *account;
+  const char *partition;
+  const char *qos;
+  const char *reservation;
+  const char *work_dir;
+  const char *submit_line;
+  const char *array;
+  const char *admin_comment;
+  const char *tres_per_job;
+  const char *tres_per_node;
+  const char *tres_per_socket;
+  const char *tres_per_task;
+  const char *cpus_per_tres;
+  const char *memory_per_tres;
+  int64_t begin_time;
+  int64_t deadline;
+  /**
+   * With `SPREDICT_JOB_FLAG_HAS_MEMORY`, where 0 is the whole node.
+   */
+  uint64_t memory_mib;
+  /**
+   * `UINT32_MAX` is unlimited.
+   */
+  uint32_t time_limit_minutes;
+  uint32_t time_min_minutes;
+  uint32_t cpus;
+  uint32_t nodes;
+  uint32_t tasks;
+  uint32_t tasks_per_node;
+  uint32_t cpus_per_task;
+  uint32_t sockets_per_node;
+  /**
+   * Without Slurm's offset.
+   */
+  int32_t site_factor;
+  /**
+   * Any of `spredict_job_flag`.
+   */
+  uint32_t flags;
+} spredict_submission;
+
+/**
+ * What to do. Free its texts with `spredict_decision_free`; each is null if there is none.
+ */
+typedef struct spredict_decision {
+  uint32_t size;
+  /**
+   * Those of `spredict_field` to set.
+   */
+  uint32_t fields;
+  uint32_t time_limit_minutes;
+  /**
+   * 0 clears it.
+   */
+  uint32_t time_min_minutes;
+  /**
+   * Without Slurm's offset.
+   */
+  int32_t site_factor;
+  /**
+   * The whole new comment.
+   */
+  char *admin_comment;
+  /**
+   * One line for the user.
+   */
+  char *message;
+  /**
+   * One line for admins only.
+   */
+  char *log_line;
+} spredict_decision;
+
+/**
+ * A request to change a job.
+ */
+typedef struct spredict_update {
+  uint32_t size;
+  /**
+   * Of whoever asks.
+   */
+  uint32_t uid;
+  /**
+   * With `SPREDICT_FIELD_TIME_MIN`.
+   */
+  uint32_t time_min_minutes;
+  /**
+   * Those of `spredict_field` that it sets.
+   */
+  uint32_t fields;
+  uint32_t slurm_uid;
+} spredict_update;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -256,6 +403,56 @@ enum spredict_status spredict_observe(const struct spredict_predictor *predictor
  * No other thread uses `predictor`, now or later.
  */
 void spredict_close(struct spredict_predictor *predictor);
+
+/**
+ * Starts following `spredict.toml`, beside `slurm_conf`, and the files that it names. It succeeds even if they are
+ * missing or bad: that is logged once, and decisions change nothing until it is mended.
+ *
+ * # Safety
+ * Pointers follow the conventions at the top of the header. `log` is null, or callable from any thread until closing.
+ */
+enum spredict_status spredict_controller_open(const char *slurm_conf,
+                                              const char *state_save_location,
+                                              spredict_log log,
+                                              struct spredict_controller **controller);
+
+/**
+ * The policy's decision on a new job. It touches no file or socket, and waits for nothing.
+ *
+ * # Safety
+ * Pointers follow the conventions at the top of the header.
+ */
+enum spredict_status spredict_decide_submit(const struct spredict_controller *controller,
+                                            const struct spredict_scheduler *scheduler,
+                                            const struct spredict_submission *submission,
+                                            struct spredict_decision *decision);
+
+/**
+ * The policy's decision on a change to a job. It touches no file or socket, and waits for nothing.
+ *
+ * # Safety
+ * Pointers follow the conventions at the top of the header.
+ */
+enum spredict_status spredict_decide_update(const struct spredict_controller *controller,
+                                            const struct spredict_scheduler *scheduler,
+                                            const struct spredict_update *update,
+                                            struct spredict_decision *decision);
+
+/**
+ * Frees a decision's texts and sets them to null. Null is ignored.
+ *
+ * # Safety
+ * The texts are as a `spredict_decide_` function wrote them, or null.
+ */
+void spredict_decision_free(struct spredict_decision *decision);
+
+/**
+ * Stops the background thread and frees the controller. Null is ignored.
+ *
+ * # Safety
+ * No other thread uses `controller`, now or later.
+ */
+void spredict_controller_close(struct spredict_controller *controller);
 
 #ifdef __cplusplus
 }  // extern "C"
