@@ -15,7 +15,11 @@
 #define SPREDICT_LIBRARY "libspredict.so.0"
 #endif
 
-const char plugin_name[] = "Runtime and failure predictions";
+#define QUOTE(text) #text
+#define QUOTED(macro) QUOTE(macro)
+
+/* `spredict doctor` looks for this text in the file. */
+const char plugin_name[] = "spredict plugin for Slurm " QUOTED(SLURM_VERSION_NUMBER);
 const char plugin_type[] = "job_submit/spredict";
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 

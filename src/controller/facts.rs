@@ -34,6 +34,7 @@ pub struct Partition {
     pub default_memory: Memory,
     /// What `--mem=0` comes to: the memory of the partition's first node.
     pub node_memory: Mebibytes,
+    pub cpus: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

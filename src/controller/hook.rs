@@ -7,6 +7,7 @@ use super::policy::{LIKELY_TIMEOUT, Update, UpdateDecision, decide_update};
 use super::{Context, Decision, Job, Scheduler, Settings, Skip, Submission, decide};
 use crate::live::Loaded;
 use crate::prediction::Prediction;
+use crate::request::JobRequest;
 use crate::units::Timestamp;
 
 /// How much of a user's text goes into a log line.
@@ -27,10 +28,11 @@ pub fn on_submit(loaded: &Loaded, scheduler: Scheduler, uid: u32, submission: Su
         return Answer::default();
     };
     let job = Job::new(Submission { user: facts.user_name(uid).unwrap_or_default(), ..submission }, facts);
-    let prediction = model.predict(&job.request(), now);
+    let request = job.request();
+    let prediction = model.predict(&request, now);
     let decision = decide(&job, &prediction, &Context { config, scheduler, service: loaded.service(), now });
     let settings = config.settings(job.partition);
-    let line = LogLine { uid, job: &job, settings, prediction: &prediction, decision: &decision };
+    let line = LogLine { uid, request, settings, prediction: &prediction, decision: &decision };
     let log = (config.log_every_job || line.flag().is_some()).then(|| line.text());
     Answer { changes: decision.mark(), message: decision.message(), log }
 }
@@ -44,7 +46,7 @@ pub fn on_update(loaded: &Loaded, scheduler: Scheduler, uid: u32, update: Update
 
 struct LogLine<'a> {
     uid: u32,
-    job: &'a Job<'a>,
+    request: JobRequest<'a>,
     settings: Settings,
     prediction: &'a Prediction,
     decision: &'a Decision,
@@ -58,15 +60,23 @@ impl LogLine<'_> {
     }
 
     fn text(&self) -> String {
-        let mut text = String::with_capacity(400);
+        let mut text = String::with_capacity(512);
         self.write(&mut text).expect("a String takes any text");
         text
     }
 
     fn write(&self, line: &mut String) -> fmt::Result {
-        let (Prediction { runtime, failure }, submission) = (self.prediction, &self.job.submission);
-        let (user, name) = (quoted(submission.user.as_bytes()), quoted(submission.name));
-        write!(line, "{}: uid={} user={user} name={name}", self.flag().unwrap_or("predicted"), self.uid)?;
+        let (Prediction { runtime, failure }, request) = (self.prediction, self.request);
+        write!(line, "{}: uid={}", self.flag().unwrap_or("predicted"), self.uid)?;
+        let JobRequest { user, name, partition, account, qos, cpus, nodes, gpus, array_tasks, .. } = request;
+        for (key, text) in
+            [("user", user), ("name", name), ("partition", partition), ("account", account), ("qos", qos)]
+        {
+            write!(line, " {key}={}", Quoted(text))?;
+        }
+        let (limit, memory) = (request.time_limit.unwrap_or_default().0, request.memory.unwrap_or_default().0);
+        write!(line, " time_limit_minutes={limit} cpus={cpus} nodes={nodes} memory_mib={memory}")?;
+        write!(line, " gpus={gpus} array_tasks={array_tasks}")?;
         let plan = runtime.plan_at(self.settings.plan_quantile);
         write!(line, " runtime_s={} plan_s={} limit_s={}", runtime.likely.0, plan.0, runtime.limit.0)?;
         write!(line, " history={} failure_probability={:.3}", runtime.history, failure.probability)?;
@@ -88,9 +98,13 @@ impl LogLine<'_> {
 }
 
 /// Printable ASCII in quotes, so that no name can start a line of its own or steer a terminal.
-fn quoted(text: &[u8]) -> String {
-    let (shown, rest) = text.split_at(text.len().min(LOGGED_BYTES));
-    format!("\"{}\"{}", shown.escape_ascii(), if rest.is_empty() { "" } else { "..." })
+struct Quoted<'a>(&'a [u8]);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (shown, rest) = self.0.split_at(self.0.len().min(LOGGED_BYTES));
+        write!(f, "\"{}\"{}", shown.escape_ascii(), if rest.is_empty() { "" } else { "..." })
+    }
 }
 
 #[cfg(test)]
@@ -99,7 +113,7 @@ mod tests {
 
     #[test]
     fn a_name_stays_inside_its_quotes() {
-        assert_eq!(quoted(b"a\" b\n\x1b[2J\xff%s"), r#""a\" b\n\x1b[2J\xff%s""#);
-        assert_eq!(quoted(&[b'x'; 1000]).len(), LOGGED_BYTES + 5);
+        assert_eq!(Quoted(b"a\" b\n\x1b[2J\xff%s").to_string(), r#""a\" b\n\x1b[2J\xff%s""#);
+        assert_eq!(Quoted(&[b'x'; 1000]).to_string().len(), LOGGED_BYTES + 5);
     }
 }

@@ -53,6 +53,7 @@ pub fn partition(record: Record, nodes: &Nodes, settings: &SlurmSettings) -> Res
         qos: given("QoS").map(str::to_lowercase),
         default_memory: default_memory.unwrap_or_default(),
         node_memory: nodes.0.get(record.get("PartitionName")).map(|&(memory, _)| memory).unwrap_or_default(),
+        cpus: parse("TotalCPUs", record.get("TotalCPUs"))?,
     })
 }
 
@@ -91,8 +92,8 @@ mod tests {
     #[test]
     fn reads_partitions_and_falls_back_on_the_clusters_memory_default() {
         let output = "\
-PartitionName=a AllowQos=ALL Default=YES QoS=N/A DefaultTime=NONE MaxNodes=UNLIMITED MaxTime=01:00:00 DefMemPerCPU=100
-PartitionName=b AllowQos=ALL Default=NO QoS=short DefaultTime=UNLIMITED MaxTime=UNLIMITED DefMemPerNode=UNLIMITED
+PartitionName=a Default=YES QoS=N/A DefaultTime=NONE MaxTime=01:00:00 TotalCPUs=8 DefMemPerCPU=100
+PartitionName=b Default=NO QoS=short DefaultTime=UNLIMITED MaxTime=UNLIMITED TotalCPUs=4 DefMemPerNode=UNLIMITED
 ";
         let (nodes, settings) = (Nodes::parse(SINFO).unwrap(), SlurmSettings::parse("DefMemPerNode = 512"));
         let read = Record::all(output, "PartitionName").map(|record| partition(record, &nodes, &settings).unwrap());
@@ -102,6 +103,7 @@ PartitionName=b AllowQos=ALL Default=NO QoS=short DefaultTime=UNLIMITED MaxTime=
             qos: None,
             default_memory: Memory::PerCpu(Mebibytes(100)),
             node_memory: Mebibytes(64_000),
+            cpus: 8,
         };
         let b = Partition {
             max_time: TimeLimit::Unlimited,
@@ -109,6 +111,7 @@ PartitionName=b AllowQos=ALL Default=NO QoS=short DefaultTime=UNLIMITED MaxTime=
             qos: Some("short".into()),
             default_memory: Memory::PerNode(Mebibytes(512)),
             node_memory: Mebibytes(16_000),
+            cpus: 4,
         };
         assert_eq!(read.collect::<Vec<_>>(), [a, b]);
     }

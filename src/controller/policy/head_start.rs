@@ -6,7 +6,12 @@ use crate::request::JobRequest;
 use crate::units::Seconds;
 
 /// Never more than `settings.head_start`, and half of it for a job that is expected to take `settings.short`.
-pub fn head_start(settings: &Settings, _request: &JobRequest, prediction: &Prediction) -> Seconds {
+pub fn head_start(
+    settings: &Settings,
+    _request: &JobRequest,
+    prediction: &Prediction,
+    _partition_cpus: u32,
+) -> Seconds {
     let Prediction { runtime, failure } = prediction;
     // A new name earns nothing on trust: without runs of the user's own behind it, the safe limit counts.
     let completing = if runtime.history > 0 { runtime.likely } else { runtime.limit };

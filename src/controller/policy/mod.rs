@@ -4,6 +4,8 @@ mod advice;
 mod head_start;
 mod modify;
 mod skip;
+#[cfg(test)]
+mod tests;
 
 pub use advice::{LIKELY_TIMEOUT, Warnings};
 pub use head_start::head_start;
@@ -185,7 +187,8 @@ impl Policy<'_> {
         scheduler.age_overtakes(self.settings.head_start)?;
         Skip::BackedOff.when(self.context.service.back_off.estimates)?;
         self.can_be_undone()?;
-        let head_start = head_start(&self.settings, &self.job.request(), self.prediction);
+        let partition_cpus = self.job.first_partition().ok_or(Skip::UnknownBounds)?.cpus;
+        let head_start = head_start(&self.settings, &self.job.request(), self.prediction, partition_cpus);
         let was = self.job.submission.site_factor;
         let to = was.saturating_add_unsigned(scheduler.priority_of(head_start)).min(MAX_SITE_FACTOR);
         Skip::NoGain.unless(to > was)?;
