@@ -1,0 +1,42 @@
+//! Locks that the kernel releases however their holder ends.
+
+use std::fs::{DirBuilder, File, Metadata, TryLockError};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+pub const SERVICE: &str = "service.lock";
+
+pub fn make_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Whether some process holds that lock.
+pub fn is_held(folder: &Path, name: &str) -> bool {
+    File::open(folder.join(name)).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+pub struct Lock {
+    file: File,
+    path: PathBuf,
+}
+
+impl Lock {
+    /// Makes `folder`, for its owner alone, and locks `name` in it. `None` if another process holds that lock.
+    pub fn take(folder: &Path, name: &str) -> io::Result<Option<Self>> {
+        make_private_folder(folder)?;
+        let path = folder.join(name);
+        let file = File::options().create(true).append(true).mode(0o600).open(&path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { file, path })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    /// False once the file has been deleted, after which the lock keeps nobody out.
+    pub fn holds(&self, folder: &Path) -> bool {
+        let inode = |file: io::Result<Metadata>| file.map(|file| file.ino()).ok();
+        self.path.parent() == Some(folder) && inode(self.path.metadata()) == inode(self.file.metadata())
+    }
+}
