@@ -4,9 +4,9 @@ use std::io;
 
 use super::limits::{MAX_JOBS, MAX_JSON_DEPTH, MAX_JSON_JOB_BYTES, MAX_LINE_BYTES};
 
-/// Prints everything that spredict can use.
+/// No two columns of free text are neighbours, so a delimiter inside one leaves only one reading.
 const SACCT_COMMAND: &str = "sacct -a -X -D -P -S now-30days -o JobID,User,Account,Partition,QOS,ReqCPUS,ReqNodes,\
-                             ReqTRES,Timelimit,Submit,Start,End,Elapsed,State,AdminComment,WorkDir,JobName";
+                             ReqTRES,Timelimit,AdminComment,Submit,WorkDir,Start,End,Elapsed,State,JobName";
 
 #[derive(Debug, thiserror::Error)]
 #[error("{file}: {problem}")]

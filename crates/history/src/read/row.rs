@@ -90,6 +90,11 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// For a field that others can stand in for, if a narrow column has cut it.
+    fn unless_cut<T>(&self, field: Field, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>, Reason> {
+        if self.trimmed(field).ends_with(b"+") { Ok(None) } else { self.optional(field, parse) }
+    }
+
     fn ids(&self, style: &Style) -> Result<Ids, Reason> {
         let text = self.trimmed(Field::JobId);
         let text = text.strip_suffix(b".0").filter(|_| style.decimal_ids).unwrap_or(text);
@@ -128,7 +133,7 @@ impl<'a> Row<'a> {
             b"4294967294" => Ok(None),
             _ => self.optional(field, |text| style.times.parse(text)),
         };
-        let (end, elapsed) = (later(Field::End)?, self.optional(Field::Elapsed, duration::seconds)?);
+        let (end, elapsed) = (later(Field::End)?, self.unless_cut(Field::Elapsed, duration::seconds)?);
         let start = match (end, elapsed) {
             _ if style.has_starts => later(Field::Start)?,
             _ if state == State::Pending => None,
@@ -147,10 +152,7 @@ impl<'a> Row<'a> {
         };
         let cpus = first_known(Field::Cpus, tres.cpus, Field::AllocatedCpus)?;
         let nodes = first_known(Field::Nodes, tres.nodes, Field::AllocatedNodes)?;
-        let memory = match self.trimmed(Field::Memory) {
-            [.., b'+'] => None,
-            _ => self.optional(Field::Memory, |text| resources::memory(text, cpus, nodes))?,
-        };
+        let memory = self.unless_cut(Field::Memory, |text| resources::memory(text, cpus, nodes))?;
         let gpus = match (count(Field::Gpus)?.max(tres.gpus()), self.trimmed(Field::Gres)) {
             // Old versions list them for each node.
             (0, gres @ [_, ..]) => GpuRequest::count_in(&String::from_utf8_lossy(gres)).saturating_mul(nodes),

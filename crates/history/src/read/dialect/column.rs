@@ -86,7 +86,8 @@ impl Content {
             Self::List => value.split_str(",").all(|item| !item.is_empty() && !item.contains(&b'=')),
             Self::Tres => is_one_tres_list(value),
             Self::Id => id::ids(value).is_some() || id::is_step(value),
-            Self::State => state(value).is_some(),
+            // sacct prints no short forms, and a piece of a name could pass for one.
+            Self::State => value.len() > "OOM".len() && state(value).is_some(),
             Self::Numeric | Self::Clock => value[0].is_ascii_digit() || is_blank(value),
             Self::Nothing => false,
         }

@@ -6,12 +6,11 @@ use memchr::{memchr, memchr_iter};
 
 use super::column::Content;
 use super::table::Table;
-use super::{LineFormat, quoted, readings};
+use super::{LineFormat, quoted, readings, spreadsheet};
 use crate::read::batch::Batch;
 use crate::read::error::Problem;
 use crate::read::field::Field;
 use crate::read::report::Reason;
-use crate::read::row::Row;
 use crate::read::stream::{Lines, is_filler};
 
 pub(super) struct Delimited {
@@ -25,7 +24,7 @@ pub(super) struct Delimited {
 
 impl Delimited {
     pub fn new(mut table: Table, delimiter: &[u8], first_rows: &Lines<'_>) -> Result<Self, Problem> {
-        learn_style(&mut table, delimiter, first_rows)?;
+        spreadsheet::learn_style(&mut table, delimiter, first_rows)?;
         let safe_columns = table.columns.iter().take_while(|column| !column.content.is_free()).count();
         let anchor = table.position(Field::JobId).filter(|&at| at < safe_columns);
         Ok(Self { table, delimiter: Finder::new(delimiter).into_owned(), safe_columns, anchor })
@@ -76,11 +75,15 @@ impl Delimited {
         self.delimiters(line) + 1 >= self.width() && self.anchor.is_none_or(|column| self.has_id(line, column))
     }
 
+    /// If text comes first, the last line of a row looks full, and the lines before it have few pieces.
+    fn may_be_leading_text(&self, pieces: usize) -> bool {
+        self.safe_columns == 0 && 2 * pieces < self.width()
+    }
+
     /// Moves past the lines that an unfinished row needs to have all its columns.
     fn pass_missing_columns(&self, lines: &mut Lines<'_>, mut columns: usize) {
         while let Some(line) = lines.peek().filter(|_| columns < self.width()) {
-            // A line without delimiters can only be the start of a row if text comes first.
-            if self.is_full_row(line) && (columns > 1 || self.safe_columns > 0) {
+            if self.is_full_row(line) && !self.may_be_leading_text(columns) {
                 return;
             }
             columns += self.delimiters(line);
@@ -115,7 +118,7 @@ impl Delimited {
 
     /// Reads a row that has one value for each column.
     fn read_values(&self, values: &[&[u8]], line: u64, batch: &mut Batch) -> Result<(), Problem> {
-        let row: Row<'_> = self.table.row(values.iter().copied());
+        let row = self.table.row(values.iter().copied());
         if !row[Field::Submit].first().is_some_and(u8::is_ascii_digit) && self.table.is_repeated_header(values, line)? {
             batch.remarks.add(Reason::Heading, line, b"");
         } else {
@@ -149,7 +152,7 @@ impl LineFormat for Delimited {
     }
 
     fn is_boundary(&self, before: &[u8], after: &[u8]) -> bool {
-        self.is_full_row(after) && (self.safe_columns > 0 || self.delimiters(before) > 0)
+        self.is_full_row(after) && !self.may_be_leading_text(self.delimiters(before) + 1)
     }
 
     fn parse(&self, mut lines: Lines<'_>, batch: &mut Batch) -> Result<(), Problem> {
@@ -191,26 +194,4 @@ impl LineFormat for Delimited {
         }
         Ok(())
     }
-}
-
-/// Learns from the first rows what a spreadsheet has done to dates and ids.
-fn learn_style(table: &mut Table, delimiter: &[u8], first_rows: &Lines<'_>) -> Result<(), Problem> {
-    let rows = first_rows.clone().map(|(_, line)| quoted::split_line(line, delimiter));
-    let mut rows = rows.filter(|values| values.len() == table.columns.len());
-    let mut sample: Vec<_> = rows.by_ref().take(20).collect();
-    let first_submit = table.position(Field::Submit).and_then(|at| Some(&sample.first()?[at]));
-    if first_submit.is_some_and(|submit| table.style.times.parse(submit.trim_ascii()).is_none()) {
-        sample.extend(rows);
-    }
-    let values_of = |field| {
-        let column = table.position(field);
-        sample.iter().filter_map(move |values| Some(values[column?].trim_ascii())).filter(|value| !value.is_empty())
-    };
-    let times: Vec<_> = values_of(Field::Submit).chain(values_of(Field::End)).collect();
-    // A real step `5.0` comes with its job `5`.
-    let ids: Vec<_> = values_of(Field::JobId).collect();
-    let mut stems = ids.iter().filter_map(|id| id.strip_suffix(b".0")).peekable();
-    let has_plain_ids = ids.iter().any(|id| id.iter().all(u8::is_ascii_digit));
-    table.style.decimal_ids = !has_plain_ids && stems.peek().is_some() && stems.all(|stem| !ids.contains(&stem));
-    table.style.times.learn(&times)
 }

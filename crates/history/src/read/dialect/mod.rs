@@ -8,6 +8,7 @@ mod jobcomp;
 mod json;
 mod quoted;
 mod readings;
+mod spreadsheet;
 mod swf;
 mod table;
 

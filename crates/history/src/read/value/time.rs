@@ -40,9 +40,9 @@ impl TimeStyle {
         (seconds <= LAST_EPOCH && (self.relative || seconds >= FIRST_EPOCH)).then(|| Timestamp(seconds).into())
     }
 
-    /// Adopts the way of writing dates that reads the most of `samples`, if this style reads none of them.
-    pub fn learn(&mut self, samples: &[&[u8]]) -> Result<(), Problem> {
-        if !self.formats.is_empty() || samples.iter().any(|sample| self.parse(sample).is_some()) {
+    /// Adopts the way of writing dates that reads the most of `samples`, unless the user has given one.
+    pub fn learn(&mut self, samples: &[Vec<u8>]) -> Result<(), Problem> {
+        if !self.formats.is_empty() {
             return Ok(());
         }
         let mut styles = DATES.map(|date| {
@@ -52,7 +52,9 @@ impl TimeStyle {
         styles.sort_by_key(|&(read, _)| read);
         match styles {
             [.., (0, _)] => {}
-            [.., (second, _), (best, _)] if second == best => return Err(Problem::AmbiguousDates(excerpt(samples[0]))),
+            [.., (second, _), (best, _)] if second == best => {
+                return Err(Problem::AmbiguousDates(excerpt(&samples[0])));
+            }
             [.., (_, best)] => *self = best,
         }
         Ok(())

@@ -11,7 +11,7 @@ use crate::read::stream::Stream;
 
 pub(super) fn opens(first_line: &[u8]) -> bool {
     match first_line.trim_ascii() {
-        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b']', ..]),
+        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b'[' | b']', ..]),
         [b'{', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'"' | b'}', ..]),
         _ => false,
     }

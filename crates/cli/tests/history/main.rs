@@ -1,0 +1,4 @@
+//! `spredict history`, `export` and `synthetic`.
+
+mod cluster;
+mod files;
