@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::write::GzEncoder;
 use spredict_history::{Reason, read, read_files, save_sacct, synthetic};
 
-use crate::dialects::{csv, parsable, sacct_json};
+use crate::dialects::{csv, fixed_width, parsable, sacct_json};
 use crate::{HEADER, SUBMIT, assert_same_jobs, ids, lines, load, names, refusal, row, table, utc, with_columns};
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -29,6 +29,9 @@ fn untidy_files_hold_the_same_jobs() {
         clean.replace('\n', "\r"),
         clean.replace('\n', "\n\n  \n"),
         clean.trim_end().into(),
+        format!("{header}\n{}", body.replace('\n', "  \n")),
+        fixed_width(&expected).trim().into(),
+        fixed_width(&expected).replace('\n', "  \n"),
         clean.replace('|', " | "),
         clean.lines().map(reversed).collect(),
         clean.lines().map(quoted).collect(),

@@ -34,6 +34,9 @@ fn one_instant_in_many_spellings() {
         "1714557600000",
         "01.05.2024 10:00:00",
         "2024/05/01 10:00",
+        "1 May 2024 10:00:00",
+        "May 1, 2024 10:00 AM",
+        "45413.4166666667",
     ] {
         assert_eq!(job(&[("Submit", text)]).submitted, Timestamp(SUBMIT), "{text}");
     }

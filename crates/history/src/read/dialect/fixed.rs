@@ -1,7 +1,7 @@
 //! sacct's default output: columns of fixed width in bytes, each followed by a space.
 
 use super::LineFormat;
-use super::header::{cut_to_widths, widths};
+use super::header::{widths, words};
 use super::table::Table;
 use crate::read::batch::Batch;
 use crate::read::error::Problem;
@@ -22,7 +22,7 @@ impl Fixed {
 
     /// Fills `values` from the row at the start of `text`, and returns the row's length.
     ///
-    /// Unless `exact`, the row may have lost the spaces at its end.
+    /// Unless `exact`, the row may have lost or gained spaces at its end.
     fn cut<'a>(&self, text: &'a [u8], exact: bool, values: &mut Vec<&'a [u8]>) -> Option<usize> {
         values.clear();
         let mut at = 0;
@@ -41,6 +41,9 @@ impl Fixed {
                 None if !exact => end,
                 _ => return None,
             };
+        }
+        if !exact && text[at..].trim_ascii().is_empty() {
+            return Some(text.len());
         }
         matches!(text.get(at), None | Some(b'\n')).then_some(at)
     }
@@ -81,8 +84,8 @@ impl LineFormat for Fixed {
             let length = self.cut(lines.rest, true, &mut values).or_else(|| self.cut(line, false, &mut values));
             lines.pass_bytes(length.unwrap_or(line.len()));
             let row = self.table.row(values.iter().copied());
-            let dated = row[Field::Submit].trim_ascii().first().is_some_and(u8::is_ascii_digit);
-            if !dated && self.table.is_repeated_header(&cut_to_widths(line, &self.widths), number)? {
+            let dated = length.is_some() && row[Field::Submit].trim_ascii().first().is_some_and(u8::is_ascii_digit);
+            if !dated && self.table.is_repeated_header(&words(line), number)? {
                 batch.remarks.add(Reason::Heading, number, b"");
             } else if length.is_none() {
                 batch.remarks.add(Reason::Malformed, number, line);

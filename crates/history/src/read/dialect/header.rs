@@ -45,8 +45,8 @@ impl<'a> Header<'a> {
             chances -= 1;
             let mut below = body.clone();
             if let Some(widths) = below.next().and_then(|(_, rule)| widths(rule)) {
-                let names = cut_to_widths(text, &widths);
-                if known_names(&names, map) >= 2 {
+                let names = words(text);
+                if names.len() == widths.len() && known_names(&names, map) >= 2 {
                     return Some(Self { names, separation: Separation::Widths(widths), line, body: below });
                 }
             }
@@ -96,13 +96,9 @@ pub(super) fn widths(rule: &[u8]) -> Option<Vec<usize>> {
     is_rule.then(|| columns().map(<[u8]>::len).collect())
 }
 
-pub(super) fn cut_to_widths(mut line: &[u8], widths: &[usize]) -> Vec<Vec<u8>> {
-    let cut = |&width: &usize| {
-        let name;
-        (name, line) = line.split_at(line.len().min(width + 1));
-        name.to_vec()
-    };
-    widths.iter().map(cut).collect()
+/// The names in a fixed-width header. They hold no spaces, so it does no harm if the line has lost its indent.
+pub(super) fn words(line: &[u8]) -> Vec<Vec<u8>> {
+    line.fields_with(char::is_whitespace).map(Vec::from).collect()
 }
 
 fn known_names(names: &[Vec<u8>], map: &ColumnMap) -> usize {

@@ -43,6 +43,7 @@ pub(super) fn read(mut stream: Stream<'_>, options: &ReadOptions, intake: &mut I
         zone: options.zone.clone(),
         formats: options.time_format.iter().cloned().collect(),
         relative: !options.columns.is_empty(),
+        in_days: false,
     };
     if json::opens(first_line) {
         return json::read(stream, intake);

@@ -1,6 +1,7 @@
 //! How one file writes its times.
 
 use jiff::fmt::strtime;
+use jiff::tz::Offset;
 use spredict::Timestamp;
 
 use super::number;
@@ -8,8 +9,19 @@ use crate::read::error::{Problem, excerpt};
 use crate::time::{FIRST_EPOCH, LAST_EPOCH, Moment, Zone};
 
 /// The dates that spreadsheets write, apart from ISO's.
-const DATES: [&str; 8] =
-    ["%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%Y", "%d.%m.%y", "%Y/%m/%d", "%d-%m-%Y"];
+const DATES: [&str; 11] = [
+    "%m/%d/%Y",
+    "%d/%m/%Y",
+    "%m/%d/%y",
+    "%d/%m/%y",
+    "%d.%m.%Y",
+    "%d.%m.%y",
+    "%Y/%m/%d",
+    "%d-%m-%Y",
+    "%d %b %Y",
+    "%d-%b-%Y",
+    "%b %d, %Y",
+];
 const CLOCKS: [&str; 4] = ["%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 
 #[derive(Clone, Debug)]
@@ -17,8 +29,10 @@ pub struct TimeStyle {
     pub zone: Zone,
     /// strftime formats, to try before epoch seconds and ISO 8601.
     pub formats: Vec<String>,
-    /// Whether small numbers are seconds since a trace began. Unasked, they might as well be a spreadsheet's days.
+    /// Whether small numbers are seconds since a trace began. Unasked, they are more likely a mistake.
     pub relative: bool,
+    /// Whether numbers are a spreadsheet's days.
+    pub in_days: bool,
 }
 
 impl TimeStyle {
@@ -29,9 +43,16 @@ impl TimeStyle {
         };
         match self.formats.iter().find_map(formatted) {
             None if text.get(4) == Some(&b'-') => self.zone.iso(text),
+            None if self.in_days => self.spreadsheet_day(number(text)?),
             None => self.epoch(number(text)?),
             moment => moment,
         }
+    }
+
+    fn spreadsheet_day(&self, days: f64) -> Option<Moment> {
+        const DAYS_TO_1970: f64 = 25_569.0;
+        let wall_clock = jiff::Timestamp::from_second(((days - DAYS_TO_1970) * 86_400.0).round() as i64).ok()?;
+        self.zone.at(Offset::UTC.to_datetime(wall_clock), None)
     }
 
     fn epoch(&self, number: f64) -> Option<Moment> {
