@@ -32,7 +32,9 @@ impl Args {
         let progress = Progress::start();
         let model = spredict_train::train(&history, &self.training.options(), &|stage| progress.stage(stage))?;
         drop(progress);
-        model.save(&self.output, spredict_slurm::slurm_user()).with_context(|| format!("cannot write {}", self.output.display()))?;
+        model
+            .save(&self.output, spredict_slurm::slurm_user())
+            .with_context(|| format!("cannot write {}", self.output.display()))?;
         self.format.print(&Trained { model: &self.output, about: model.about(), zone: self.history.zone() })
     }
 }
