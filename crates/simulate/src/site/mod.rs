@@ -1,7 +1,14 @@
 //! What the scheduler knows of a cluster.
 
+mod conf_lines;
+mod host_list;
+mod peak;
+mod slurm_conf;
+
 use serde::Serialize;
 use spredict::Seconds;
+
+pub use self::slurm_conf::{SlurmConf, SlurmConfError};
 
 const DAY: u32 = 86_400;
 
@@ -18,6 +25,14 @@ impl Site {
     /// A cluster whose partitions all share its CPUs, and that serves jobs by age.
     pub fn of(cpus: u32) -> Self {
         Self { cpus, partitions: Vec::new(), priority: Priority::default(), backfill: Backfill::default() }
+    }
+
+    /// The same site with other hardware: `cpus` in all, shared among the partitions in proportion.
+    pub fn resized(mut self, cpus: u32) -> Self {
+        for partition in &mut self.partitions {
+            partition.cpus = (u64::from(partition.cpus) * u64::from(cpus)).div_ceil(self.cpus.max(1).into()) as u32;
+        }
+        Self { cpus, ..self }
     }
 }
 
@@ -37,6 +52,8 @@ pub struct Partition {
 /// The settings of `priority/multifactor`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Priority {
+    /// False for the default, which stands in where a site's settings are unknown or give plain order of submission.
+    pub configured: bool,
     pub age_weight: u32,
     pub fair_share_weight: u32,
     pub size_weight: u32,
@@ -50,16 +67,16 @@ pub struct Priority {
 }
 
 impl Default for Priority {
-    /// First come, first served, at one point a second.
+    /// First come, first served, in a form that has room for a head start.
     fn default() -> Self {
-        let max_age = Seconds(60 * DAY);
         Self {
-            age_weight: max_age.0,
+            configured: false,
+            age_weight: 1_000_000,
             fair_share_weight: 0,
             size_weight: 0,
             partition_weight: 0,
             favor_small: false,
-            max_age,
+            max_age: Seconds(30 * DAY),
             half_life: Seconds(7 * DAY),
         }
     }
