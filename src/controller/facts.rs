@@ -32,9 +32,13 @@ pub struct Partition {
     pub qos: Option<String>,
     /// The partition's default, or else the cluster's.
     pub default_memory: Memory,
+    /// The partition's DefMemPerGPU, or else the cluster's.
+    pub default_memory_per_gpu: Option<Mebibytes>,
     /// What `--mem=0` comes to: the memory of the partition's first node.
     pub node_memory: Mebibytes,
     pub cpus: u32,
+    /// A preempted job may run on for a while.
+    pub has_grace_time: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +76,7 @@ pub struct Limits {
 pub struct Qos {
     pub limits: Limits,
     pub no_reserve: bool,
+    pub has_grace_time: bool,
     /// `OverPartQOS`: its limits go before those of the partition's QOS.
     pub over_partition: bool,
 }

@@ -3,9 +3,15 @@
 use std::borrow::Cow;
 
 use super::facts::{Facts, Limits, Partition, Qos};
-use super::{Memory, Submission, TimeLimit};
+use super::{Memory, SlurmVersion, Submission, TimeLimit};
 use crate::request::JobRequest;
 use crate::units::Mebibytes;
+
+// Each change is taken to have come with the release after the last one that was seen without it.
+/// sacct's request includes the CPUs implied by `--cpus-per-gpu` and the nodes implied by `--ntasks-per-node`.
+const COUNTS_IMPLIED: SlurmVersion = SlurmVersion(23, 2, 0);
+/// sacct's request includes DefMemPerGPU.
+const COUNTS_DEFAULT_MEMORY_PER_GPU: SlurmVersion = SlurmVersion(25, 5, 0);
 
 /// A submission with its partition, account and QOS resolved.
 #[derive(Clone, Debug)]
@@ -27,6 +33,7 @@ pub(super) struct Bounds {
     pub longest: TimeLimit,
     pub metered: bool,
     pub no_reserve: bool,
+    pub has_grace_time: bool,
 }
 
 impl<'a> Job<'a> {
@@ -93,11 +100,13 @@ impl<'a> Job<'a> {
     fn bounds_in(&self, partition_name: &str, qos: &str) -> Option<Bounds> {
         let partition = self.facts.partitions.get(partition_name)?;
         let (mut limits, mut no_reserve) = ([Limits::default(); 3], false);
+        let mut has_grace_time = partition.has_grace_time;
         if let Some(accounting) = &self.facts.accounting {
             let own = accounting.qos.get(qos)?;
             let partitions =
                 partition.qos.as_ref().map_or(Some(&Qos::default()), |name| accounting.qos.get(name)).copied()?;
             no_reserve = own.no_reserve || partitions.no_reserve;
+            has_grace_time |= own.has_grace_time || partitions.has_grace_time;
             if accounting.enforces_limits {
                 let association = accounting.association(self.submission.user, &self.account, partition_name)?;
                 limits = [partitions.limits, own.limits, association.limits];
@@ -113,11 +122,19 @@ impl<'a> Job<'a> {
             longest: walls.into_iter().fold(partition.max_time, TimeLimit::min),
             metered: limits.iter().any(|limits| limits.metered),
             no_reserve,
+            has_grace_time,
         })
     }
 
+    /// Without facts, Slurm is taken to be recent.
+    fn is_at_least(&self, version: SlurmVersion) -> bool {
+        !(SlurmVersion(1, 0, 0)..version).contains(&self.facts.scheduler.version)
+    }
+
     fn nodes(&self) -> u32 {
-        self.submission.nodes.unwrap_or(1)
+        let Submission { nodes, tasks, tasks_per_node, .. } = self.submission;
+        let for_tasks = || Some(tasks?.div_ceil(tasks_per_node?.max(1))).filter(|_| self.is_at_least(COUNTS_IMPLIED));
+        nodes.or_else(for_tasks).unwrap_or(1)
     }
 
     fn tasks(&self) -> Option<u32> {
@@ -139,12 +156,15 @@ impl<'a> Job<'a> {
     fn cpus(&self, gpus: u32) -> u32 {
         let submission = &self.submission;
         let for_tasks = || self.tasks().unwrap_or(self.nodes()).saturating_mul(submission.cpus_per_task.unwrap_or(1));
-        submission.cpus.unwrap_or_else(for_tasks).max(gpus.saturating_mul(submission.gpus.cpus_each))
+        let per_gpu = if self.is_at_least(COUNTS_IMPLIED) { submission.gpus.cpus_each } else { 0 };
+        submission.cpus.unwrap_or_else(for_tasks).max(gpus.saturating_mul(per_gpu))
     }
 
     fn memory(&self, cpus: u32, gpus: u32) -> Option<Mebibytes> {
         let partition = self.first_partition();
-        let per_gpu = Some(self.submission.gpus.memory_each).filter(|each| each.0 > 0);
+        let per_gpu = Some(self.submission.gpus.memory_each)
+            .filter(|each| each.0 > 0)
+            .or_else(|| partition?.default_memory_per_gpu.filter(|_| self.is_at_least(COUNTS_DEFAULT_MEMORY_PER_GPU)));
         let (each, times) = match (self.submission.memory, per_gpu) {
             (None, Some(per_gpu)) if gpus > 0 => (per_gpu, gpus),
             (asked, _) => match asked.or(partition.map(|partition| partition.default_memory))? {

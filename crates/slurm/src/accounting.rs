@@ -7,7 +7,7 @@ use spredict::controller::facts::{Association, Limits, Qos, User};
 
 use crate::{ParseError, has_flag, parse};
 
-pub const QOS_FORMAT: &str = "format=Name,Flags,MaxWall,GrpWall,GrpTRESMins,GrpTRESRunMins,MaxTRESMins,\
+pub const QOS_FORMAT: &str = "format=Name,Flags,GraceTime,MaxWall,GrpWall,GrpTRESMins,GrpTRESRunMins,MaxTRESMins,\
                               MaxTRESRunMinsPerUser,MaxTRESRunMinsPerAccount";
 pub const ASSOCIATION_FORMAT: &str = "format=Account,User,ParentName,Partition,DefaultQOS,QOS,MaxWall,GrpWall,\
                                       GrpTRESMins,GrpTRESRunMins,MaxTRESMins,MaxTRESRunMins";
@@ -27,9 +27,13 @@ fn limits(max_wall: &str, meters: &[&str]) -> Result<Limits, ParseError> {
 }
 
 pub fn qos(output: &str) -> Result<BTreeMap<String, Qos>, ParseError> {
-    let read = |[name, flags, max_wall, meters @ ..]: [&str; 9]| {
+    let read = |[name, flags, grace, max_wall, meters @ ..]: [&str; 10]| {
         let (no_reserve, over_partition) = (has_flag(flags, "NoReserve"), has_flag(flags, "OverPartQOS"));
-        Ok((name.to_lowercase(), Qos { limits: limits(max_wall, &meters)?, no_reserve, over_partition }))
+        let has_grace_time = grace.contains(|digit| ('1'..='9').contains(&digit));
+        Ok((
+            name.to_lowercase(),
+            Qos { limits: limits(max_wall, &meters)?, no_reserve, has_grace_time, over_partition },
+        ))
     };
     rows("a QOS", output)?.into_iter().map(read).collect()
 }
@@ -73,10 +77,13 @@ mod tests {
 
     #[test]
     fn reads_qos() {
-        let qos = qos("normal||||||||\nshort|NoReserve,OverPartQOS|00:30:00||||||\nmetered|||||||cpu=100|\n").unwrap();
+        let qos = qos(
+            "normal||00:00:00|||||||\nshort|NoReserve,OverPartQOS|00:10:00|00:30:00||||||\nmetered||||||||cpu=100|\n",
+        )
+        .unwrap();
         let short = Limits { max_wall: Minutes(30).into(), metered: false };
         assert_eq!(qos["normal"], Qos::default());
-        assert_eq!(qos["short"], Qos { limits: short, no_reserve: true, over_partition: true });
+        assert_eq!(qos["short"], Qos { limits: short, no_reserve: true, has_grace_time: true, over_partition: true });
         assert!(qos["metered"].limits.metered);
     }
 
@@ -104,6 +111,6 @@ science|alice||||normal,long||||||
     #[test]
     fn a_row_of_another_shape_is_an_error_and_not_a_missing_limit() {
         assert!(qos("normal||\n").is_err());
-        assert!(qos("normal||soon||||||\n").is_err());
+        assert!(qos("normal|||soon||||||\n").is_err());
     }
 }

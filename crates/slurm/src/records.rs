@@ -52,14 +52,22 @@ pub fn partition(record: Record, nodes: &Nodes, settings: &SlurmSettings) -> Res
         default_time: given("DefaultTime").map(|time| parse("DefaultTime", time)).transpose()?,
         qos: given("QoS").map(str::to_lowercase),
         default_memory: default_memory.unwrap_or_default(),
+        default_memory_per_gpu: [record.get("JobDefaults"), settings.get("JobDefaults")]
+            .into_iter()
+            .find_map(memory_per_gpu),
         node_memory: nodes.0.get(record.get("PartitionName")).map(|&(memory, _)| memory).unwrap_or_default(),
         cpus: parse("TotalCPUs", record.get("TotalCPUs"))?,
+        has_grace_time: given("GraceTime").is_some_and(|seconds| seconds != "0"),
     })
 }
 
 fn default_memory<'a>(get: impl Fn(&str) -> &'a str) -> Option<Memory> {
     let memory = |(key, per_cpu)| Some(Memory::new(Mebibytes(get(key).parse().ok()?), per_cpu));
     [("DefMemPerCPU", true), ("DefMemPerNode", false)].into_iter().find_map(memory)
+}
+
+fn memory_per_gpu(job_defaults: &str) -> Option<Mebibytes> {
+    job_defaults.split(',').find_map(|default| default.strip_prefix("DefMemPerGPU=")?.parse().ok()).map(Mebibytes)
 }
 
 /// `hosts` are the reservation's nodes, one to a line.
@@ -92,8 +100,9 @@ mod tests {
     #[test]
     fn reads_partitions_and_falls_back_on_the_clusters_memory_default() {
         let output = "\
-PartitionName=a Default=YES QoS=N/A DefaultTime=NONE MaxTime=01:00:00 TotalCPUs=8 DefMemPerCPU=100
-PartitionName=b Default=NO QoS=short DefaultTime=UNLIMITED MaxTime=UNLIMITED TotalCPUs=4 DefMemPerNode=UNLIMITED
+PartitionName=a Default=YES QoS=N/A DefaultTime=NONE MaxTime=01:00:00 TotalCPUs=8 DefMemPerCPU=100 \
+GraceTime=600 JobDefaults=DefCpuPerGPU=2,DefMemPerGPU=10
+PartitionName=b Default=NO QoS=short DefaultTime=UNLIMITED MaxTime=UNLIMITED GraceTime=0 TotalCPUs=4 DefMemPerNode=UNLIMITED
 ";
         let (nodes, settings) = (Nodes::parse(SINFO).unwrap(), SlurmSettings::parse("DefMemPerNode = 512"));
         let read = Record::all(output, "PartitionName").map(|record| partition(record, &nodes, &settings).unwrap());
@@ -102,16 +111,20 @@ PartitionName=b Default=NO QoS=short DefaultTime=UNLIMITED MaxTime=UNLIMITED Tot
             default_time: None,
             qos: None,
             default_memory: Memory::PerCpu(Mebibytes(100)),
+            default_memory_per_gpu: Some(Mebibytes(10)),
             node_memory: Mebibytes(64_000),
             cpus: 8,
+            has_grace_time: true,
         };
         let b = Partition {
             max_time: TimeLimit::Unlimited,
             default_time: Some(TimeLimit::Unlimited),
             qos: Some("short".into()),
             default_memory: Memory::PerNode(Mebibytes(512)),
+            default_memory_per_gpu: None,
             node_memory: Mebibytes(16_000),
             cpus: 4,
+            has_grace_time: false,
         };
         assert_eq!(read.collect::<Vec<_>>(), [a, b]);
     }

@@ -135,6 +135,8 @@ impl Policy<'_> {
         Skip::NoGuard.unless(service.guard_alive || self.context.config.fill_without_guard)?;
         Skip::BackedOff.when(service.back_off.fills)?;
         let original = self.limit_that_clears_everything()?;
+        // Slurm lets nobody extend a job that is being preempted, so a filled limit could cut its grace short.
+        Skip::GraceTime.when(self.job.bounds().flatten().any(|bounds| bounds.has_grace_time))?;
         Skip::WeakHistory.when(runtime.history < self.settings.fill_min_history)?;
         let limit = runtime.limit.ceil_minutes().max(self.settings.fill_min);
         Skip::NoGain.unless(TimeLimit::from(limit) < original)?;

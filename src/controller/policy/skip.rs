@@ -51,6 +51,8 @@ pub enum Skip {
     Interactive,
     #[error("the job uses --signal")]
     Signalled,
+    #[error("the partition or QOS has a GraceTime")]
+    GraceTime,
     #[error("the user gave --time-min")]
     OwnTimeMin,
     #[error("the user gave a limit")]

@@ -124,13 +124,15 @@ fn these_jobs_get_no_estimate() {
 
 #[test]
 fn these_jobs_get_an_estimate_and_no_fill() {
-    let cases: [(Skip, Tweak); 7] = [
+    let cases: [(Skip, Tweak); 9] = [
         (Skip::NotEnabled, |case| case.config.mode = Mode::Estimate),
         (Skip::OwnLimit, |case| case.submission.time_limit = Some(minutes(200))),
         (Skip::Interactive, |case| case.submission.kind = JobKind::Interactive),
         (Skip::Signalled, |case| (case.submission.signalled, case.config.fill_without_guard) = (true, true)),
         (Skip::NoGuard, |case| case.service.guard_alive = false),
         (Skip::BackedOff, |case| case.service.back_off.fills = true),
+        (Skip::GraceTime, |case| case.partition("main").has_grace_time = true),
+        (Skip::GraceTime, |case| case.qos("normal").has_grace_time = true),
         (Skip::WeakHistory, |case| case.prediction.runtime.history = 4),
     ];
     for (reason, tweak) in cases {
