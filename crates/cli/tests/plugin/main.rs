@@ -1,0 +1,13 @@
+//! The plugin inside real Slurm controllers, and `spredict predict`.
+
+mod backfill;
+mod estimate;
+mod faults;
+mod fill;
+mod lua;
+mod model;
+mod nudge;
+mod predict;
+mod request;
+mod site;
+mod watch;
