@@ -10,6 +10,12 @@ use spredict::{EventKind, JobEvent, JobId, JobRequest, Mebibytes, Minutes, Outco
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Text(u32);
 
+impl Text {
+    pub(crate) fn position(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// Every distinct string of a history, stored once.
 #[derive(Clone, Debug, Default)]
 pub struct Texts {
@@ -20,6 +26,7 @@ pub struct Texts {
 }
 
 impl Texts {
+    #[inline]
     pub fn intern(&mut self, text: &[u8]) -> Text {
         if text.is_empty() {
             return Text::default();
@@ -40,13 +47,13 @@ impl Texts {
         slice(&self.bytes, &self.ends, id)
     }
 
-    /// Takes in the strings of `other`, and returns the translation of its ids.
-    pub(crate) fn absorb(&mut self, other: &Self) -> impl Fn(Text) -> Text + use<> {
-        let ids: Vec<_> = (0..=other.ends.len() as u32).map(|id| self.intern(other.get(Text(id)))).collect();
-        move |id| ids[id.0 as usize]
+    /// Every id, in order of [`Text::position`].
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Text> {
+        (0..self.ends.len() as u32 + 1).map(Text)
     }
 }
 
+#[inline]
 fn slice<'a>(bytes: &'a [u8], ends: &[usize], id: Text) -> &'a [u8] {
     match id.0 as usize {
         0 => &[],
@@ -93,9 +100,15 @@ impl Job {
         self.started.and(self.end)
     }
 
+    #[inline]
     pub(crate) fn texts_mut(&mut self) -> [&mut Text; 8] {
         let Self { cluster, user, name, account, partition, qos, work_dir, submit_line, .. } = self;
         [cluster, user, name, account, partition, qos, work_dir, submit_line]
+    }
+
+    #[inline]
+    pub(crate) fn order(&self) -> impl Ord + use<> {
+        (self.submitted, self.id, self.started)
     }
 
     /// The outcome's word, or else `RUNNING` or `PENDING`.
@@ -124,7 +137,13 @@ impl History {
                 end.at = end.at.max(job.started.unwrap_or(job.submitted));
             }
         }
-        jobs.par_sort_unstable_by_key(|job| (job.submitted, job.id, job.started));
+        jobs.par_sort_unstable_by_key(Job::order);
+        Self { jobs, texts }
+    }
+
+    /// For jobs that already are as [`Self::new`] would make them.
+    pub(crate) fn of_ordered(jobs: Vec<Job>, texts: Texts) -> Self {
+        debug_assert!(jobs.is_sorted_by_key(Job::order));
         Self { jobs, texts }
     }
 

@@ -74,9 +74,6 @@ impl Zone {
 
     /// Any ISO 8601 date or time.
     pub(crate) fn iso(&self, text: &[u8]) -> Option<Moment> {
-        if let Some(local) = slurm_standard(text) {
-            return self.local(local);
-        }
         let (text, utc) = text.strip_suffix(b" UTC").map_or((text, None), |rest| (rest, Some(Offset::UTC)));
         let pieces = Pieces::parse(text).ok()?;
         let local = pieces.date().to_datetime(pieces.time().unwrap_or(Time::midnight()));
@@ -110,16 +107,4 @@ pub(crate) const LAST_EPOCH: i64 = 32_503_679_999;
 fn at_offset(local: DateTime, offset: Offset) -> Option<Timestamp> {
     let epoch = offset.to_timestamp(local).ok()?.as_second();
     (-86_400..=LAST_EPOCH).contains(&epoch).then_some(Timestamp(epoch))
-}
-
-/// `2024-03-04T22:05:55`, which is nearly every time in a history, without the general parser's cost.
-fn slurm_standard(text: &[u8]) -> Option<DateTime> {
-    let &[c0, c1, y0, y1, b'-', m0, m1, b'-', d0, d1, b'T' | b' ', h0, h1, b':', n0, n1, b':', s0, s1] = text else {
-        return None;
-    };
-    let pair = |tens: u8, ones: u8| {
-        (tens.is_ascii_digit() && ones.is_ascii_digit()).then(|| ((tens - b'0') * 10 + (ones - b'0')) as i8)
-    };
-    let year = i16::from(pair(c0, c1)?) * 100 + i16::from(pair(y0, y1)?);
-    DateTime::new(year, pair(m0, m1)?, pair(d0, d1)?, pair(h0, h1)?, pair(n0, n1)?, pair(s0, s1)?, 0).ok()
 }

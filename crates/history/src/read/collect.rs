@@ -1,4 +1,4 @@
-//! Gathers the jobs of any number of files into one history, parsing their blocks on all cores.
+//! Gathers the jobs of any number of files into one history.
 
 use std::io::Read;
 
@@ -9,7 +9,7 @@ use super::error::{Problem, ReadError};
 use super::limits::{MAX_HOPELESS_ROWS, MAX_JOBS, MAX_RANGE_TASKS};
 use super::report::{Effect, FileReport, ReadReport, Reason};
 use super::stream::Stream;
-use super::{ReadOptions, dialect, input, runs};
+use super::{ReadOptions, dialect, huge_pages, input, runs};
 use crate::history::{History, Job, Texts};
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub(crate) struct Collector {
 }
 
 impl Collector {
-    pub fn read(&mut self, name: &str, input: impl Read, options: &ReadOptions) -> Result<(), ReadError> {
+    pub fn read(&mut self, name: &str, input: impl Read + Send, options: &ReadOptions) -> Result<(), ReadError> {
         let mut report = FileReport { name: name.to_owned(), ..FileReport::default() };
         input::text(input)
             .and_then(Stream::open)
@@ -40,12 +40,12 @@ impl Collector {
     pub fn finish(self) -> (History, ReadReport) {
         let Self { mut jobs, lines, texts, mut files, file_ends, .. } = self;
         let file_of = |position: usize| file_ends.partition_point(|&end| end <= position);
-        for position in runs::keep_each_once(&mut jobs, file_of) {
+        for position in runs::put_in_order_once(&mut jobs, file_of) {
             files[file_of(position)].remarks.add(Reason::Repeat, lines[position].into(), b"");
         }
         runs::count_array_tasks(&mut jobs);
         jobs.shrink_to_fit();
-        (History::new(jobs, texts), ReadReport { files })
+        (History::of_ordered(jobs, texts), ReadReport { files })
     }
 }
 
@@ -66,47 +66,21 @@ pub(super) struct Intake<'a> {
 }
 
 impl Intake<'_> {
-    /// While the pool parses one round of blocks, this thread stores the round before and reads the round after.
-    pub fn parse_all<B: Send>(
-        &mut self,
-        mut next_block: impl FnMut() -> Result<Option<B>, Problem>,
-        parse: impl Fn(B, &mut Batch) -> Result<(), Problem> + Sync,
-    ) -> Result<(), Problem> {
-        let round = 4 * rayon::current_num_threads();
-        let mut next_round = || std::iter::from_fn(|| next_block().transpose()).take(round).collect();
-        let mut blocks: Vec<B> = Vec::new();
-        let mut parsed: Vec<Result<Batch, Problem>> = Vec::new();
-        loop {
-            let mut parsing: Vec<_> = blocks.iter().map(|_| Ok(Batch::default())).collect();
-            let next: Result<Vec<B>, Problem> = rayon::in_place_scope(|scope| {
-                for (block, slot) in blocks.into_iter().zip(&mut parsing) {
-                    scope.spawn(|_| {
-                        let mut batch = Batch::default();
-                        *slot = parse(block, &mut batch).map(|()| batch);
-                    });
-                }
-                parsed.into_iter().try_for_each(|batch| self.store(batch?))?;
-                next_round()
-            });
-            (blocks, parsed) = (next?, parsing);
-            if blocks.is_empty() && parsed.is_empty() {
-                return Ok(());
-            }
-        }
-    }
-
-    fn store(&mut self, Batch { jobs, lines, ranges, texts, remarks }: Batch) -> Result<(), Problem> {
+    /// Empties `batch` into the history.
+    pub fn store(&mut self, batch: &mut Batch) -> Result<(), Problem> {
         let Self { all, report } = self;
-        let translate = all.texts.absorb(&texts);
+        let Batch { jobs, lines, ranges, texts, stored_texts, remarks } = batch;
+        stored_texts.extend(texts.all.iter().skip(stored_texts.len()).map(|id| all.texts.intern(texts.all.get(id))));
         let adopt = |mut job: Job| {
-            job.texts_mut().into_iter().for_each(|text| *text = translate(*text));
+            job.texts_mut().into_iter().for_each(|text| *text = stored_texts[text.position()]);
             job
         };
         report.job_rows += jobs.len() as u64;
-        report.remarks.append(remarks);
-        all.jobs.extend(jobs.into_iter().map(adopt));
-        all.lines.extend(lines);
-        for (line, job, tasks) in ranges {
+        report.remarks.append(std::mem::take(remarks));
+        huge_pages::reserve(&mut all.jobs, jobs.len());
+        all.jobs.extend(jobs.drain(..).map(adopt));
+        all.lines.append(lines);
+        for (line, job, tasks) in ranges.drain(..) {
             if all.range_tasks + tasks.count() > MAX_RANGE_TASKS {
                 report.remarks.add(Reason::TooManyTasks, line, b"");
                 continue;
@@ -121,6 +95,7 @@ impl Intake<'_> {
                 .extend(tasks.iter().map(|task| Job { id: JobId { part: JobPart::ArrayTask(task), ..job.id }, ..job }));
             all.lines.resize(all.jobs.len(), line as u32);
         }
+        batch.forget_texts_if_many();
         if all.jobs.len() > MAX_JOBS {
             return Err(Problem::TooManyJobs);
         }

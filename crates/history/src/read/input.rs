@@ -1,8 +1,9 @@
 //! Turns a file's bytes into text: decompressed within a limit, and without a byte-order mark.
 
-use std::cell::Cell;
 use std::io::{self, Cursor, Read};
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
@@ -10,12 +11,12 @@ use flate2::read::MultiGzDecoder;
 use super::error::Problem;
 use super::limits::{FREE_EXPANSION_BYTES, MAX_EXPANSION};
 
-pub(super) fn text<'a>(mut input: impl Read + 'a) -> Result<impl Read + 'a, Problem> {
+pub(super) fn text<'a>(mut input: impl Read + Send + 'a) -> Result<impl Read + Send + 'a, Problem> {
     let mut magic = Vec::new();
     input.by_ref().take(4).read_to_end(&mut magic)?;
-    let allowance = Rc::new(Cell::new(FREE_EXPANSION_BYTES));
+    let allowance = Arc::new(AtomicU64::new(FREE_EXPANSION_BYTES));
     let raw = Earning { input: Cursor::new(magic.clone()).chain(input), allowance: allowance.clone() };
-    let plain: Box<dyn Read> = match magic[..] {
+    let plain: Box<dyn Read + Send> = match magic[..] {
         [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(raw)),
         // The second is a skippable frame, with which pzstd starts.
         [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Box::new(zstd::Decoder::new(raw)?),
@@ -31,20 +32,20 @@ pub(super) fn text<'a>(mut input: impl Read + 'a) -> Result<impl Read + 'a, Prob
 /// Each byte read from the file allows [`MAX_EXPANSION`] bytes of text.
 struct Earning<R> {
     input: R,
-    allowance: Rc<Cell<u64>>,
+    allowance: Arc<AtomicU64>,
 }
 
 impl<R: Read> Read for Earning<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.input.read(buffer)?;
-        self.allowance.set(self.allowance.get().saturating_add(length as u64 * MAX_EXPANSION));
+        self.allowance.fetch_add(length as u64 * MAX_EXPANSION, Relaxed);
         Ok(length)
     }
 }
 
 struct Spending<R> {
     input: R,
-    allowance: Rc<Cell<u64>>,
+    allowance: Arc<AtomicU64>,
 }
 
 impl<R: Read> Read for Spending<R> {
@@ -53,12 +54,12 @@ impl<R: Read> Read for Spending<R> {
             io::ErrorKind::UnexpectedEof => io::Error::other("the compressed data is cut short"),
             _ => error,
         })?;
-        let left = self.allowance.get().checked_sub(length as u64).ok_or_else(|| {
+        let left = self.allowance.load(Relaxed).checked_sub(length as u64).ok_or_else(|| {
             io::Error::other(format!(
                 "it expands to more than the limit of {MAX_EXPANSION} times its size; if you trust it, decompress it first"
             ))
         })?;
-        self.allowance.set(left);
+        self.allowance.store(left, Relaxed);
         Ok(length)
     }
 }

@@ -8,9 +8,12 @@ mod collect;
 mod dialect;
 mod error;
 mod field;
+mod huge_pages;
 mod input;
 pub mod limits;
+mod recent_texts;
 mod record;
+mod relay;
 mod report;
 mod row;
 mod runs;
@@ -37,7 +40,7 @@ pub struct ReadOptions {
     pub time_format: Option<String>,
 }
 
-pub fn read(input: impl Read, options: &ReadOptions) -> Result<(History, ReadReport), ReadError> {
+pub fn read(input: impl Read + Send, options: &ReadOptions) -> Result<(History, ReadReport), ReadError> {
     let mut collector = Collector::default();
     collector.read("input", input, options)?;
     Ok(collector.finish())
@@ -60,9 +63,9 @@ pub fn open_text(path: &Path) -> Result<impl BufRead + use<>, ReadError> {
 }
 
 /// The name to print, and the bytes.
-fn open(path: &Path) -> Result<(String, Box<dyn Read>), ReadError> {
+fn open(path: &Path) -> Result<(String, Box<dyn Read + Send>), ReadError> {
     if path == Path::new("-") {
-        return Ok(("standard input".to_owned(), Box::new(io::stdin().lock())));
+        return Ok(("standard input".to_owned(), Box::new(io::stdin())));
     }
     let name = path.display().to_string().replace(char::is_control, "?");
     match File::open(path) {

@@ -5,11 +5,12 @@ use spredict::request::MAX_TEXT_BYTES;
 use spredict::{JobId, Mebibytes, Minutes, Outcome, Seconds, Timestamp};
 
 use super::field::Field;
+use super::recent_texts::RecentTexts;
 use super::report::Reason;
 use super::value::id::Ids;
 use super::value::state::State;
 use crate::escape::unescape;
-use crate::history::{End, Job, Texts};
+use crate::history::{End, Job, Text};
 use crate::time::Moment;
 
 /// Slurm gives a job that has no limit one of a year when it starts.
@@ -57,6 +58,7 @@ pub(super) struct Resources {
 }
 
 /// The limit that the job would have had without spredict.
+#[inline]
 pub(super) fn own_limit(recorded: Option<Seconds>, admin_comment: &[u8]) -> Option<Minutes> {
     let limit = recorded.map(Seconds::ceil_minutes);
     let limit = if admin_comment.is_empty() { limit } else { admin_comment::original_limit(admin_comment, limit) };
@@ -64,16 +66,11 @@ pub(super) fn own_limit(recorded: Option<Seconds>, admin_comment: &[u8]) -> Opti
 }
 
 impl Record<'_> {
-    pub fn to_job(&self, id: JobId, texts: &mut Texts) -> Result<Job, Reason> {
+    #[inline]
+    pub fn to_job(&self, id: JobId, texts: &mut RecentTexts) -> Result<Job, Reason> {
         let (submitted, started, end) = self.times.settle(self.state)?;
         let Labels { cluster, user, name, account, partition, qos, work_dir, submit_line, escaped } = self.labels;
-        let mut text = |text: &[u8], fold_case: bool| {
-            let mut text = if escaped { unescape(text) } else { text.into() };
-            if fold_case && text.iter().any(u8::is_ascii_uppercase) {
-                text.to_mut().make_ascii_lowercase();
-            }
-            texts.intern(&text[..text.len().min(MAX_TEXT_BYTES)])
-        };
+        let mut text = |text, fold_case| intern(texts, text, escaped, fold_case);
         let Resources { cpus, nodes, memory, gpus } = self.resources;
         Ok(Job {
             id,
@@ -98,21 +95,46 @@ impl Record<'_> {
     }
 }
 
+/// Slurm itself puts accounts, clusters and QOS in lower case.
+#[inline(always)]
+fn intern(texts: &mut RecentTexts, text: &[u8], escaped: bool, fold_case: bool) -> Text {
+    let fold_case = fold_case && (escaped || text.iter().any(u8::is_ascii_uppercase));
+    if text.is_empty() {
+        Text::default()
+    } else if escaped || fold_case || text.len() > MAX_TEXT_BYTES {
+        texts.all.intern(&tidied(text, escaped, fold_case))
+    } else {
+        texts.intern(text)
+    }
+}
+
+#[cold]
+fn tidied(text: &[u8], escaped: bool, fold_case: bool) -> Vec<u8> {
+    let mut text = if escaped { unescape(text).into_owned() } else { text.to_vec() };
+    text.truncate(MAX_TEXT_BYTES);
+    if fold_case {
+        text.make_ascii_lowercase();
+    }
+    text
+}
+
 impl Times {
     /// The submission, start and end.
+    #[inline]
     fn settle(&self, state: State) -> Result<(Timestamp, Option<Timestamp>, Option<End>), Reason> {
         let (submitted, started, ended) = self.unfolded();
         let outcome = match state {
             State::Revoked => return Err(Reason::Revoked),
             // Any other time that these have is Slurm's forecast.
             State::Pending => return Ok((submitted, None, None)),
-            State::Running => return Ok((submitted, started, None)),
+            State::Running => return Ok((submitted, started.map(|at| at.max(submitted)), None)),
             State::Ended(outcome) => outcome,
         };
         // Some versions and formats give a job that was cancelled in the queue a start at its end.
         let never_ran = outcome == Outcome::Cancelled && started == ended && self.elapsed.is_none_or(|run| run.0 == 0);
         let Some(started) = started.filter(|_| !never_ran) else {
-            return Ok((submitted, None, Some(End { at: ended.unwrap_or(submitted), outcome, runtime: Seconds(0) })));
+            let at = ended.map_or(submitted, |at| at.max(submitted));
+            return Ok((submitted, None, Some(End { at, outcome, runtime: Seconds(0) })));
         };
         let runtime = match (self.elapsed, ended) {
             (Some(elapsed), _) => elapsed,
@@ -127,12 +149,13 @@ impl Times {
     }
 
     /// Chooses for times in the hour that repeats: those in order, then those that agree with Elapsed, then the closest.
+    #[inline]
     fn unfolded(&self) -> (Timestamp, Option<Timestamp>, Option<Timestamp>) {
         let choice = |bits: u8| {
             let pick = |moment: Moment, bit: u8| if bits & bit == 0 { moment.earlier } else { moment.later };
             (pick(self.submit, 1), self.start.map(|start| pick(start, 2)), self.end.map(|end| pick(end, 4)))
         };
-        if choice(0) == choice(7) {
+        if [Some(self.submit), self.start, self.end].iter().flatten().all(|moment| moment.earlier == moment.later) {
             return choice(0);
         }
         let misfit = |&(submit, start, end): &(Timestamp, Option<Timestamp>, Option<Timestamp>)| {

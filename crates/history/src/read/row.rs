@@ -1,7 +1,5 @@
 //! A row of text fields, and what they mean.
 
-use std::ops::{Index, IndexMut};
-
 use spredict::controller::GpuRequest;
 use spredict::{JobId, JobPart, Outcome};
 
@@ -14,22 +12,20 @@ use super::value::state::{State, state};
 use super::value::time::TimeStyle;
 use super::value::{NO_VALUE, duration, is_blank};
 
-/// The text of each field; empty if the file has no such column.
-#[derive(Clone, Default)]
-pub(super) struct Row<'a>([&'a [u8]; Field::COUNT]);
+/// Where in a row each field stands. A field that the file lacks stands past the end.
+#[derive(Clone)]
+pub(super) struct Positions([usize; Field::COUNT]);
 
-impl<'a> Index<Field> for Row<'a> {
-    type Output = &'a [u8];
-
-    fn index(&self, field: Field) -> &Self::Output {
-        &self.0[field as usize]
+impl Positions {
+    pub fn new(position: impl Fn(usize) -> Option<usize>) -> Self {
+        Self(std::array::from_fn(|field| position(field).unwrap_or(usize::MAX)))
     }
 }
 
-impl IndexMut<Field> for Row<'_> {
-    fn index_mut(&mut self, field: Field) -> &mut Self::Output {
-        &mut self.0[field as usize]
-    }
+/// A row's values, by field.
+pub(super) struct Row<'r, 'a> {
+    pub values: &'r [&'a [u8]],
+    pub positions: &'r Positions,
 }
 
 /// What holds for every row of a file.
@@ -53,7 +49,14 @@ impl Style {
     }
 }
 
-impl<'a> Row<'a> {
+impl<'a> Row<'_, 'a> {
+    /// Empty if the file has no such column.
+    #[inline]
+    pub fn text(&self, field: Field) -> &'a [u8] {
+        self.values.get(self.positions.0[field as usize]).copied().unwrap_or_default()
+    }
+
+    #[inline]
     pub fn parse(&self, style: &Style, line: u64) -> Result<Record<'a>, Reason> {
         let ids = if style.has_ids { self.ids(style)? } else { Ids::One(JobId::whole(line as u32)) };
         let state =
@@ -72,14 +75,17 @@ impl<'a> Row<'a> {
         })
     }
 
+    #[inline]
     fn trimmed(&self, field: Field) -> &'a [u8] {
-        self[field].trim_ascii()
+        self.text(field).trim_ascii()
     }
 
+    #[inline]
     fn required<T>(&self, field: Field, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<T, Reason> {
         parse(self.trimmed(field)).ok_or(Reason::Unreadable(field))
     }
 
+    #[inline]
     fn optional<T>(&self, field: Field, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>, Reason> {
         match self.trimmed(field) {
             [] => Ok(None),
@@ -91,10 +97,12 @@ impl<'a> Row<'a> {
     }
 
     /// For a field that others can stand in for, if a narrow column has cut it.
+    #[inline]
     fn unless_cut<T>(&self, field: Field, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>, Reason> {
         if self.trimmed(field).ends_with(b"+") { Ok(None) } else { self.optional(field, parse) }
     }
 
+    #[inline]
     fn ids(&self, style: &Style) -> Result<Ids, Reason> {
         let text = self.trimmed(Field::JobId);
         let text = text.strip_suffix(b".0").filter(|_| style.decimal_ids).unwrap_or(text);
@@ -111,11 +119,12 @@ impl<'a> Row<'a> {
         })
     }
 
+    #[inline]
     fn labels(&self, style: &Style) -> Labels<'a> {
         Labels {
             cluster: self.trimmed(Field::Cluster),
             user: self.trimmed(Field::User),
-            name: if style.padded { self.trimmed(Field::Name) } else { self[Field::Name] },
+            name: if style.padded { self.trimmed(Field::Name) } else { self.text(Field::Name) },
             account: self.trimmed(Field::Account),
             partition: self.trimmed(Field::Partition),
             qos: self.trimmed(Field::Qos),
@@ -125,6 +134,7 @@ impl<'a> Row<'a> {
         }
     }
 
+    #[inline]
     fn times(&self, style: &Style, state: State) -> Result<Times, Reason> {
         let submit = self.required(Field::Submit, |text| style.times.parse(text))?;
         // Epoch times use 0 and NO_VAL for never.
@@ -143,6 +153,7 @@ impl<'a> Row<'a> {
         Ok(Times { submit, start, end, elapsed })
     }
 
+    #[inline]
     fn resources(&self) -> Result<Resources, Reason> {
         let tres = self.optional(Field::Tres, Tres::parse)?.unwrap_or_default();
         let count = |field| Ok(self.optional(field, resources::count)?.unwrap_or(0));

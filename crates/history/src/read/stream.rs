@@ -11,13 +11,14 @@ use super::limits::MAX_LINE_BYTES;
 const BLOCK_BYTES: usize = 256 << 10;
 
 /// Text whose lines end in `\n`, however they ended in the file.
+#[derive(Default)]
 pub(super) struct Block {
     pub text: Vec<u8>,
     pub first_line: u64,
 }
 
 pub(super) struct Stream<'a> {
-    input: Box<dyn Read + 'a>,
+    input: Box<dyn Read + Send + 'a>,
     buffer: Vec<u8>,
     line: u64,
     ended: bool,
@@ -25,7 +26,7 @@ pub(super) struct Stream<'a> {
 }
 
 impl<'a> Stream<'a> {
-    pub fn open(input: impl Read + 'a) -> Result<Self, Problem> {
+    pub fn open(input: impl Read + Send + 'a) -> Result<Self, Problem> {
         let input = Box::new(input);
         let mut stream = Self { input, buffer: Vec::new(), line: 1, ended: false, carriage_returns_only: false };
         stream.fill()?;
@@ -67,16 +68,28 @@ impl<'a> Stream<'a> {
         }
     }
 
-    pub fn take(&mut self, length: usize) -> Block {
-        let first_line = self.line;
-        self.line = self.line_at(length);
-        let rest = self.buffer.split_off(length);
-        Block { text: std::mem::replace(&mut self.buffer, rest), first_line }
+    /// Whether all of the input has been read.
+    pub fn has_ended(&self) -> bool {
+        self.ended
     }
 
-    /// The next block, which ends where `is_boundary(line before, line after)` says that no row spans two lines.
-    pub fn next_block(&mut self, is_boundary: impl Fn(&[u8], &[u8]) -> bool) -> Result<Option<Block>, Problem> {
+    /// Moves the first `length` bytes into `block`, whose old buffer is used again.
+    pub fn take(&mut self, length: usize, block: &mut Block) {
+        (block.first_line, self.line) = (self.line, self.line_at(length));
+        std::mem::swap(&mut block.text, &mut self.buffer);
+        self.buffer.clear();
+        self.buffer.extend(block.text.drain(length..));
+    }
+
+    /// Takes a block that ends where `is_boundary(line before, line after)` says that no row spans two lines.
+    /// False if there was nothing left.
+    pub fn next_block(
+        &mut self,
+        block: &mut Block,
+        is_boundary: impl Fn(&[u8], &[u8]) -> bool,
+    ) -> Result<bool, Problem> {
         loop {
+            self.fill()?;
             let oversized = self.buffer.len() > MAX_LINE_BYTES;
             if oversized && let Some(long) = self.buffer.lines().position(|line| line.len() > MAX_LINE_BYTES) {
                 return Err(Problem::LongLine(self.line + long as u64));
@@ -86,10 +99,9 @@ impl<'a> Stream<'a> {
                 None if oversized => self.buffer.rfind_byte(b'\n').map(|at| at + 1),
                 boundary => boundary,
             };
-            let block = cut.map(|cut| self.take(cut));
-            self.fill()?;
-            if let Some(block) = block {
-                return Ok(Some(block).filter(|block| !block.text.is_empty()));
+            if let Some(cut) = cut {
+                self.take(cut, block);
+                return Ok(cut > 0);
             }
         }
     }
@@ -122,11 +134,13 @@ impl<'a> Lines<'a> {
         Self { rest: &block.text, number: block.first_line }
     }
 
+    #[inline]
     pub fn peek(&self) -> Option<&'a [u8]> {
         (!self.rest.is_empty()).then(|| &self.rest[..memchr(b'\n', self.rest).unwrap_or(self.rest.len())])
     }
 
     /// Moves past one line that [`Self::peek`] gave.
+    #[inline]
     pub fn pass(&mut self, line: &[u8]) {
         self.rest = self.rest.get(line.len() + 1..).unwrap_or_default();
         self.number += 1;
@@ -156,6 +170,7 @@ impl<'a> Iterator for Lines<'a> {
 }
 
 /// True for a line that says nothing: spaces, bare separators, or the fence of pasted text.
+#[inline]
 pub(super) fn is_filler(line: &[u8]) -> bool {
-    line.iter().all(|byte| b" \t\r,;|\"".contains(byte)) || line.starts_with(b"```")
+    line.iter().all(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b',' | b';' | b'|' | b'"')) || line.starts_with(b"```")
 }

@@ -5,6 +5,7 @@ use memchr::memmem::Finder;
 use memchr::{memchr, memchr_iter};
 
 use super::column::Content;
+use super::split::split_at_byte;
 use super::table::Table;
 use super::{LineFormat, quoted, readings, spreadsheet};
 use crate::read::batch::Batch;
@@ -37,16 +38,16 @@ impl Delimited {
     /// Replaces `values` with the pieces of `text` between delimiters.
     fn split<'a>(&self, text: &'a [u8], values: &mut Vec<&'a [u8]>) {
         values.clear();
-        let mut start = 0;
-        let mut cut = |at: usize| {
-            values.push(&text[start..at]);
-            start = at + self.delimiter.needle().len();
-        };
         match self.delimiter.needle() {
-            &[byte] => memchr_iter(byte, text).for_each(&mut cut),
-            _ => self.delimiter.find_iter(text).for_each(&mut cut),
+            &[byte] => split_at_byte(text, byte, values),
+            needle => {
+                let mut start = 0;
+                for end in self.delimiter.find_iter(text).chain([text.len()]) {
+                    values.push(&text[start..end]);
+                    start = end + needle.len();
+                }
+            }
         }
-        cut(text.len());
     }
 
     fn delimiters(&self, line: &[u8]) -> usize {
@@ -102,24 +103,54 @@ impl Delimited {
         }
     }
 
-    /// Reads the row at the start of `lines` if it is quoted CSV.
-    fn read_quoted(&self, first_line: &[u8], lines: &mut Lines<'_>, batch: &mut Batch) -> Result<bool, Problem> {
-        let (&[delimiter], Some(_)) = (self.delimiter.needle(), memchr(b'"', first_line)) else { return Ok(false) };
-        let Some((values, length)) = quoted::split(lines.rest, delimiter, self.width()) else { return Ok(false) };
+    /// The next line, whose pieces replace `values`.
+    #[inline]
+    fn split_line<'a>(&self, lines: &Lines<'a>, values: &mut Vec<&'a [u8]>) -> Option<&'a [u8]> {
+        let line = lines.peek();
+        self.split(line.unwrap_or_default(), values);
+        line
+    }
+
+    /// Reads the row at `start` if it is quoted CSV, and returns its end.
+    fn read_quoted<'a>(&self, line: &[u8], start: &Lines<'a>, batch: &mut Batch) -> Result<Option<Lines<'a>>, Problem> {
+        let (&[delimiter], Some(_)) = (self.delimiter.needle(), memchr(b'"', line)) else { return Ok(None) };
+        let Some((values, length)) = quoted::split(start.rest, delimiter, self.width()) else { return Ok(None) };
         let unquoted_length = values.iter().map(|value| value.len() + 1).sum::<usize>() - 1;
         if values.len() < self.width() || unquoted_length == length {
-            return Ok(false);
+            return Ok(None);
         }
-        let values: Vec<&[u8]> = values.iter().map(AsRef::as_ref).collect();
-        self.read_values(&values, lines.number, batch)?;
-        lines.pass_bytes(length);
-        Ok(true)
+        self.read_values(&values.iter().map(AsRef::as_ref).collect::<Vec<_>>(), start.number, batch)?;
+        let mut end = start.clone();
+        end.pass_bytes(length);
+        Ok(Some(end))
+    }
+
+    /// Reads the row at `start`, whose first line has so many `pieces`, if it goes on in later lines. Returns its end.
+    fn read_spanning<'a>(
+        &self,
+        start: &Lines<'a>,
+        pieces: usize,
+        untried: &mut u64,
+        batch: &mut Batch,
+    ) -> Option<Lines<'a>> {
+        let mut after_columns = start.clone();
+        after_columns.next().filter(|(_, line)| pieces >= self.width() || self.opens_row(line))?;
+        self.pass_missing_columns(&mut after_columns, pieces);
+        let mut after_text = after_columns.clone();
+        self.pass_continuation(&mut after_text);
+        *untried = after_text.number;
+        let shorter = (after_columns.number < after_text.number).then_some(after_columns);
+        let mut ends = [after_text].into_iter().chain(shorter).filter(|end| end.number > start.number + 1);
+        ends.find(|end| self.read_irregular(end.since(start), start.number, batch))
     }
 
     /// Reads a row that has one value for each column.
+    #[inline]
     fn read_values(&self, values: &[&[u8]], line: u64, batch: &mut Batch) -> Result<(), Problem> {
-        let row = self.table.row(values.iter().copied());
-        if !row[Field::Submit].first().is_some_and(u8::is_ascii_digit) && self.table.is_repeated_header(values, line)? {
+        let row = self.table.row(values);
+        if !row.text(Field::Submit).first().is_some_and(u8::is_ascii_digit)
+            && self.table.is_repeated_header(values, line)?
+        {
             batch.remarks.add(Reason::Heading, line, b"");
         } else {
             batch.add_row(&row, &self.table.style, line);
@@ -156,40 +187,38 @@ impl LineFormat for Delimited {
     }
 
     fn parse(&self, mut lines: Lines<'_>, batch: &mut Batch) -> Result<(), Problem> {
-        let mut values = Vec::with_capacity(self.width());
+        let (mut values, mut next_values) = (Vec::new(), Vec::new());
+        let has_quotes = memchr(b'"', lines.rest).is_some();
         // Lines before this one have been tried as a continuation, and are not tried again.
         let mut untried = 0;
-        while let Some(first_line) = lines.peek() {
+        let mut upcoming = self.split_line(&lines, &mut next_values);
+        while let Some(line) = upcoming {
+            std::mem::swap(&mut values, &mut next_values);
             let start = lines.clone();
-            if is_filler(first_line) {
-                lines.pass(first_line);
+            lines.pass(line);
+            upcoming = self.split_line(&lines, &mut next_values);
+            if is_filler(line) {
                 continue;
             }
-            if self.read_quoted(first_line, &mut lines, batch)? {
-                continue;
-            }
-            lines.pass(first_line);
-            self.split(first_line, &mut values);
-            let after_first_line = lines.clone();
-            if lines.number >= untried && (values.len() >= self.width() || self.opens_row(first_line)) {
-                self.pass_missing_columns(&mut lines, values.len());
-                let after_columns = lines.clone();
-                self.pass_continuation(&mut lines);
-                untried = lines.number;
-                let spans_lines = |end: &Lines<'_>| end.number > after_first_line.number;
-                let ends = [Some(lines.clone()), (after_columns.number < lines.number).then_some(after_columns)];
-                let mut ends = ends.into_iter().flatten().filter(spans_lines);
-                if let Some(end) = ends.find(|end| self.read_irregular(end.since(&start), start.number, batch)) {
+            // Nearly always a line has all columns, and so has the next.
+            let is_regular = values.len() == self.width() && next_values.len() == self.width();
+            let quoted = if has_quotes { self.read_quoted(line, &start, batch)? } else { None };
+            let spanning = || {
+                let may_span = !is_regular && start.number + 1 >= untried;
+                may_span.then(|| self.read_spanning(&start, values.len(), &mut untried, batch)).flatten()
+            };
+            match quoted.or_else(spanning) {
+                Some(end) if end.number == lines.number => {}
+                Some(end) => {
                     lines = end;
-                    continue;
+                    upcoming = self.split_line(&lines, &mut next_values);
                 }
-                lines = after_first_line;
-            }
-            if values.len() == self.width() {
-                self.read_values(&values, start.number, batch)?;
-            } else if !self.read_irregular(first_line, start.number, batch) {
-                self.table.is_repeated_header(&values, start.number)?;
-                batch.remarks.add(Reason::Malformed, start.number, first_line);
+                None if values.len() == self.width() => self.read_values(&values, start.number, batch)?,
+                None if self.read_irregular(line, start.number, batch) => {}
+                None => {
+                    self.table.is_repeated_header(&values, start.number)?;
+                    batch.remarks.add(Reason::Malformed, start.number, line);
+                }
             }
         }
         Ok(())

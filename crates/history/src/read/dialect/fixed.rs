@@ -83,8 +83,9 @@ impl LineFormat for Fixed {
             }
             let length = self.cut(lines.rest, true, &mut values).or_else(|| self.cut(line, false, &mut values));
             lines.pass_bytes(length.unwrap_or(line.len()));
-            let row = self.table.row(values.iter().copied());
-            let dated = length.is_some() && row[Field::Submit].trim_ascii().first().is_some_and(u8::is_ascii_digit);
+            let row = self.table.row(&values);
+            let dated =
+                length.is_some() && row.text(Field::Submit).trim_ascii().first().is_some_and(u8::is_ascii_digit);
             if !dated && self.table.is_repeated_header(&words(line), number)? {
                 batch.remarks.add(Reason::Heading, number, b"");
             } else if length.is_none() {

@@ -116,7 +116,9 @@ pub(super) fn best_delimiter<'a>(line: &'a [u8], map: &ColumnMap) -> Option<(&'a
     let after_names = ["jobid", "user", "state"].into_iter().filter_map(|name| Some(lower.find(name)? + name.len()));
     let unusual =
         after_names.flat_map(|at| (1..=LONGEST_DELIMITER).filter_map(move |length| line.get(at..at + length)));
-    let candidates = COMMON_DELIMITERS.into_iter().chain(unusual).map(|delimiter| {
+    let recurring =
+        COMMON_DELIMITERS.into_iter().chain(unusual).filter(|delimiter| line.find_iter(delimiter).nth(1).is_some());
+    let candidates = recurring.map(|delimiter| {
         let names: Vec<_> = quoted::split_line(line, delimiter).into_iter().map(Vec::from).collect();
         (known_names(&names, map), delimiter, names)
     });

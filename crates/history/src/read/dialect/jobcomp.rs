@@ -8,14 +8,17 @@ use crate::read::batch::Batch;
 use crate::read::error::Problem;
 use crate::read::field::Field;
 use crate::read::report::Reason;
-use crate::read::row::{Row, Style};
+use crate::read::row::{Positions, Row, Style};
 use crate::read::stream::{Lines, is_filler};
 use crate::read::value::id::Ids;
 use crate::read::value::resources::count;
 use crate::read::value::time::TimeStyle;
 use crate::read::value::{digits, split_at_mark};
 
-pub(super) struct Jobcomp(Style);
+pub(super) struct Jobcomp {
+    style: Style,
+    positions: Positions,
+}
 
 pub(super) fn opens_record(line: &[u8]) -> bool {
     let pairs = line.strip_prefix(b"JobId=").and_then(|rest| split_at_mark(rest, b' '));
@@ -24,19 +27,22 @@ pub(super) fn opens_record(line: &[u8]) -> bool {
 
 impl Jobcomp {
     pub fn new(times: TimeStyle) -> Self {
-        Self(Style::new(times))
+        Self { style: Style::new(times), positions: Positions::new(Some) }
     }
 
     fn read(&self, text: &[u8], line: u64, batch: &mut Batch) {
-        let Entry { row, component } = match Entry::parse(text) {
+        let Entry { values, component } = match Entry::parse(text) {
             Ok(entry) => entry,
             Err(reason) => return batch.remarks.add(reason, line, text),
         };
-        if let (Some(id), Ok(mut record)) = (component, row.parse(&self.0, line)) {
+        let row = Row { values: &values, positions: &self.positions };
+        if let Some(id) = component
+            && let Ok(mut record) = row.parse(&self.style, line)
+        {
             record.ids = Ids::One(id);
             batch.add(record, line);
         } else {
-            batch.add_row(&row, &self.0, line);
+            batch.add_row(&row, &self.style, line);
         }
     }
 }
@@ -71,7 +77,8 @@ impl LineFormat for Jobcomp {
 }
 
 struct Entry<'a> {
-    row: Row<'a>,
+    /// In the order of [`Field`].
+    values: [&'a [u8]; Field::COUNT],
     /// The id of a heterogeneous job's component.
     component: Option<JobId>,
 }
@@ -86,31 +93,35 @@ impl<'a> Entry<'a> {
         }
         let (run, rest) = rest.split_once_str(" WorkDir=").ok_or(Reason::Malformed)?;
         let (work_dir, request) = rest.split_at(rest.rfind(" ReservationName=").ok_or(Reason::Malformed)?);
-        let mut row = Row::default();
-        (row[Field::Name], row[Field::WorkDir]) = (name, work_dir);
+        let mut values: [&[u8]; Field::COUNT] = Default::default();
+        (values[Field::Name as usize], values[Field::WorkDir as usize]) = (name, work_dir);
         let (mut leader, mut offset) = (None, None);
         let words = [owner, run, request].into_iter().flat_map(|part| part.split(|&byte| byte == b' '));
         for (key, value) in words.filter_map(|word| split_at_mark(word, b'=')) {
             match key {
-                b"UserId" => row[Field::User] = split_at_mark(value, b'(').map_or(value, |(name, _uid)| name),
+                b"UserId" => {
+                    values[Field::User as usize] = split_at_mark(value, b'(').map_or(value, |(name, _uid)| name)
+                }
                 b"HetJobId" | b"PackJobId" => leader = count(value),
                 b"HetJobOffset" | b"PackJobOffset" => offset = count(value),
                 _ => {
                     if let Some(field) = field_of(key) {
-                        row[field] = value;
+                        values[field as usize] = value;
                     }
                 }
             }
         }
         // The log has only ends: a job that is pending again was requeued, and one without nodes never started.
-        if row[Field::State] == b"PENDING" {
-            row[Field::State] = b"REQUEUED";
+        if values[Field::State as usize] == b"PENDING" {
+            values[Field::State as usize] = b"REQUEUED";
         }
-        if row[Field::AllocatedNodes] == b"0" && row[Field::Start] == row[Field::End] {
-            row[Field::Start] = b"";
+        if values[Field::AllocatedNodes as usize] == b"0"
+            && values[Field::Start as usize] == values[Field::End as usize]
+        {
+            values[Field::Start as usize] = b"";
         }
         let component = leader.zip(offset).map(|(number, offset)| JobId { number, part: JobPart::Component(offset) });
-        Ok(Self { row, component })
+        Ok(Self { values, component })
     }
 }
 

@@ -8,18 +8,19 @@ mod jobcomp;
 mod json;
 mod quoted;
 mod readings;
+mod split;
 mod spreadsheet;
 mod swf;
 mod table;
 
-use super::ReadOptions;
 use super::batch::Batch;
 use super::collect::Intake;
 use super::error::{Problem, excerpt};
 use super::limits::MAX_LINE_BYTES;
 use super::report::Reason;
-use super::stream::{Lines, Stream, is_filler};
+use super::stream::{Block, Lines, Stream, is_filler};
 use super::value::time::TimeStyle;
+use super::{ReadOptions, relay};
 use header::Header;
 
 /// A title may take this many lines.
@@ -44,6 +45,7 @@ pub(super) fn read(mut stream: Stream<'_>, options: &ReadOptions, intake: &mut I
         formats: options.time_format.iter().cloned().collect(),
         relative: !options.columns.is_empty(),
         in_days: false,
+        calendar: Default::default(),
     };
     if json::opens(first_line) {
         return json::read(stream, intake);
@@ -76,15 +78,17 @@ pub(super) fn read(mut stream: Stream<'_>, options: &ReadOptions, intake: &mut I
         }
         header::Separation::Widths(widths) => Box::new(fixed::Fixed::new(table, widths.clone())),
     };
-    stream.take(header_bytes);
+    stream.take(header_bytes, &mut Block::default());
     read_lines(stream, &*format, intake)
 }
 
 fn read_lines(mut stream: Stream<'_>, format: &dyn LineFormat, intake: &mut Intake<'_>) -> Result<(), Problem> {
     intake.report.format = format.name();
-    intake.parse_all(
-        || stream.next_block(|before, after| format.is_boundary(before, after)),
-        |block, batch| format.parse(Lines::of(&block), batch),
+    relay::parse_all(
+        intake,
+        stream.has_ended(),
+        |block| stream.next_block(block, |before, after| format.is_boundary(before, after)),
+        |block, batch| format.parse(Lines::of(block), batch),
     )
 }
 

@@ -99,7 +99,7 @@ impl<'a> Search<'a, '_> {
 
     fn consider(&mut self) -> Option<()> {
         self.spend(self.values.iter().map(|value| 1 + value.len()).sum())?;
-        match self.table.row(self.values.iter().copied()).parse(&self.table.style, self.line) {
+        match self.table.row(&self.values).parse(&self.table.style, self.line) {
             // Two rows that lost the break between them would pass for one with a long name.
             Ok(record) if record.labels.name.find_iter(self.delimiter).count() + 1 >= self.values.len() => {}
             Ok(record) => {

@@ -4,12 +4,13 @@ use super::column::{Column, Content};
 use super::header::Header;
 use crate::read::error::Problem;
 use crate::read::field::{ColumnMap, Field, is_named};
-use crate::read::row::{Row, Style};
+use crate::read::row::{Positions, Row, Style};
 use crate::read::value::time::TimeStyle;
 
 pub(super) struct Table {
     pub columns: Vec<Column>,
     pub style: Style,
+    positions: Positions,
     names: Vec<Vec<u8>>,
     map: ColumnMap,
 }
@@ -32,8 +33,11 @@ impl Table {
             let field = meaning.filter(|&field| !map.absent.contains(&field) && best_column(field) == Some(at));
             Column { field, content: Content::of(name, meaning) }
         };
-        let columns = names.iter().enumerate().map(column).collect();
-        let mut table = Self { columns, style: Style::new(times), names: names.clone(), map: map.clone() };
+        let columns: Vec<_> = names.iter().enumerate().map(column).collect();
+        let positions = Positions::new(|field| {
+            columns.iter().position(|column| column.field.is_some_and(|own| own as usize == field))
+        });
+        let mut table = Self { columns, positions, style: Style::new(times), names: names.clone(), map: map.clone() };
         table.style.has_ids = table.has(Field::JobId);
         table.style.has_starts = table.has(Field::Start);
         table.style.has_states = table.has(Field::State);
@@ -76,14 +80,9 @@ impl Table {
     }
 
     /// Takes one value for each column.
-    pub fn row<'a>(&self, values: impl IntoIterator<Item = &'a [u8]>) -> Row<'a> {
-        let mut row = Row::default();
-        for (column, value) in self.columns.iter().zip(values) {
-            if let Some(field) = column.field {
-                row[field] = value;
-            }
-        }
-        row
+    #[inline]
+    pub fn row<'r, 'a>(&'r self, values: &'r [&'a [u8]]) -> Row<'r, 'a> {
+        Row { values, positions: &self.positions }
     }
 
     /// Whether `values` are a header again, as in exports joined by `cat`. One with other columns is an error.

@@ -3,20 +3,36 @@
 use bstr::ByteSlice;
 use spredict::Seconds;
 
-use super::{digits, number, rounded, split_at_mark};
+use super::{clock_time, digits, number, rounded, split_at_mark};
 
 /// A duration in which a bare number counts seconds.
+#[inline]
 pub fn seconds(text: &[u8]) -> Option<Seconds> {
-    clock(text).or_else(|| rounded(number(text)?).map(Seconds))
+    as_printed(text).or_else(|| clock(text)).or_else(|| rounded(number(text)?).map(Seconds))
 }
 
 /// A duration in which a bare number counts minutes, as in TimelimitRaw and `sbatch -t`.
+#[inline]
 pub fn minutes(text: &[u8]) -> Option<Seconds> {
+    as_printed(text).or_else(|| unusual_minutes(text))
+}
+
+fn unusual_minutes(text: &[u8]) -> Option<Seconds> {
     // A narrow column cuts `10-12:30:00` to `10-12:30:+`, and a limit has no seconds to lose.
     let uncut = text.strip_suffix(b":+").or(text.strip_suffix(b"+")).filter(|rest| {
         split_at_mark(rest, b'-').is_some_and(|(_, hours_and_minutes)| hours_and_minutes.len() == "12:30".len())
     });
     clock(uncut.unwrap_or(text)).or_else(|| Some(Seconds(rounded(number(text)?)?.saturating_mul(60))))
+}
+
+/// `HH:MM:SS` or `D-HH:MM:SS`, which is all that sacct prints, without the cost of [`clock`].
+#[inline]
+fn as_printed(text: &[u8]) -> Option<Seconds> {
+    match text.split_last_chunk()? {
+        ([], &time) => clock_time(time).map(Seconds),
+        (&[day @ b'0'..=b'9', b'-'], &time) => Some(Seconds(u32::from(day - b'0') * 86_400 + clock_time(time)?)),
+        _ => None,
+    }
 }
 
 /// Slurm's `MM:SS`, `HH:MM:SS`, `D-HH`, `D-HH:MM` and `D-HH:MM:SS`, and pandas' `D days HH:MM:SS`.

@@ -85,6 +85,7 @@ fn small(text: &[u8]) -> Option<u32> {
 }
 
 /// `123`, `123_7`, `24+1` or `123_[9201-10000%500]`.
+#[inline]
 pub fn ids(text: &[u8]) -> Option<Ids> {
     let (number, rest) = text.split_at(text.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(text.len()));
     let number = small(number)?;

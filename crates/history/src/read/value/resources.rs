@@ -2,10 +2,15 @@
 
 use spredict::Mebibytes;
 
-use super::{number, rounded, split_at_mark};
+use super::{digits, number, rounded, split_at_mark};
 
 /// `12`, or `1.50K` as sacct shortens large counts.
+#[inline]
 pub fn count(text: &[u8]) -> Option<u32> {
+    digits(text).map_or_else(|| unusual_count(text), |count| count.try_into().ok())
+}
+
+fn unusual_count(text: &[u8]) -> Option<u32> {
     match text {
         [amount @ .., b'K'] => rounded(number(amount)? * 1024.0),
         [amount @ .., b'M'] => rounded(number(amount)? * 1024.0 * 1024.0),

@@ -46,7 +46,12 @@ const STATES: [(&str, &str, State); 25] = [
 ];
 
 /// `COMPLETED`, `CD`, `CANCELLED by 1060117917`, or `OUT_OF_ME+` from a narrow column.
+#[inline]
 pub fn state(text: &[u8]) -> Option<State> {
+    if text == b"COMPLETED" { Some(State::Ended(Outcome::Completed)) } else { look_up(text) }
+}
+
+fn look_up(text: &[u8]) -> Option<State> {
     let whole = |word: &[u8]| {
         let is = |name: &str| word.eq_ignore_ascii_case(name.as_bytes());
         STATES.iter().find(|(long, short, _)| is(long) || is(short)).map(|&(_, _, state)| state)

@@ -1,9 +1,12 @@
 //! How one file writes its times.
 
+use std::sync::Arc;
+
 use jiff::fmt::strtime;
 use jiff::tz::Offset;
 use spredict::Timestamp;
 
+use super::calendar::Calendar;
 use super::number;
 use crate::read::error::{Problem, excerpt};
 use crate::time::{FIRST_EPOCH, LAST_EPOCH, Moment, Zone};
@@ -33,10 +36,17 @@ pub struct TimeStyle {
     pub relative: bool,
     /// Whether numbers are a spreadsheet's days.
     pub in_days: bool,
+    pub calendar: Arc<Calendar>,
 }
 
 impl TimeStyle {
+    #[inline]
     pub fn parse(&self, text: &[u8]) -> Option<Moment> {
+        let standard = if self.formats.is_empty() { self.calendar.read(text, &self.zone) } else { None };
+        standard.map(Moment::from).or_else(|| self.parse_unusual(text))
+    }
+
+    fn parse_unusual(&self, text: &[u8]) -> Option<Moment> {
         let formatted = |format: &String| {
             let parsed = strtime::parse(format, text).ok()?;
             self.zone.at(parsed.to_datetime().ok()?, parsed.offset())

@@ -11,6 +11,7 @@ use crate::read::stream::{Block, Stream};
 /// Enough of the text before a list to hold its key.
 const KEY_BYTES: usize = 256;
 
+#[derive(Default)]
 pub(super) struct Jobs {
     block: Block,
     spans: Vec<Range<usize>>,
@@ -47,27 +48,30 @@ impl<'a> Framer<'a> {
         Self { stream, at: 0, in_string: false, open: Vec::new(), list_depth: None, found_list: false, job_start: None }
     }
 
-    pub fn next_jobs(&mut self) -> Result<Option<Jobs>, Problem> {
+    /// Refills `jobs`. False if there are no more.
+    pub fn next_jobs(&mut self, jobs: &mut Jobs) -> Result<bool, Problem> {
         loop {
-            let spans = self.scan()?;
+            jobs.spans = self.scan()?;
             let scanned = self.at.min(self.stream.ahead().len());
             let done = self.job_start.unwrap_or(scanned.saturating_sub(KEY_BYTES));
-            let done = done.max(spans.last().map_or(0, |span| span.end));
-            let block = (done > 0).then(|| self.stream.take(done));
-            self.at -= done;
-            self.job_start = self.job_start.map(|start| start - done);
+            let done = done.max(jobs.spans.last().map_or(0, |span| span.end));
+            if done > 0 {
+                self.stream.take(done, &mut jobs.block);
+                self.at -= done;
+                self.job_start = self.job_start.map(|start| start - done);
+            }
+            if !jobs.spans.is_empty() {
+                return Ok(true);
+            }
             if self.stream.ahead().len() > MAX_JSON_JOB_BYTES {
                 return Err(Problem::LargeJsonJob(self.stream.line_at(0)));
             }
-            let more = self.stream.fill()?;
-            match block {
-                Some(block) if !spans.is_empty() => return Ok(Some(Jobs { block, spans })),
-                _ if more => {}
-                _ if !self.open.is_empty() => {
-                    return Err(Problem::BrokenJson(self.stream.line_at(self.stream.ahead().len())));
-                }
-                _ if self.found_list => return Ok(None),
-                _ => return Err(Problem::NotSacctJson),
+            if !self.stream.fill()? {
+                return match (self.open.is_empty(), self.found_list) {
+                    (false, _) => Err(Problem::BrokenJson(self.stream.line_at(self.stream.ahead().len()))),
+                    (_, false) => Err(Problem::NotSacctJson),
+                    _ => Ok(false),
+                };
             }
         }
     }

@@ -6,6 +6,7 @@ mod lenient;
 
 use crate::read::collect::Intake;
 use crate::read::error::Problem;
+use crate::read::relay;
 use crate::read::report::Reason;
 use crate::read::stream::Stream;
 
@@ -19,10 +20,13 @@ pub(super) fn opens(first_line: &[u8]) -> bool {
 
 pub(super) fn read(stream: Stream<'_>, intake: &mut Intake<'_>) -> Result<(), Problem> {
     intake.report.format = "sacct --json".to_owned();
+    let short = stream.has_ended();
     let mut framer = frame::Framer::new(stream);
-    intake.parse_all(
-        || framer.next_jobs(),
-        |jobs, batch| {
+    relay::parse_all(
+        intake,
+        short,
+        |jobs| framer.next_jobs(jobs),
+        |jobs: &frame::Jobs, batch| {
             for (line, text) in jobs.iter() {
                 match serde_json::from_slice::<job::Job<'_>>(text) {
                     Ok(job) => match job.record() {
