@@ -3,13 +3,11 @@
 use serde::Serialize;
 use spredict::{Outcome, Seconds};
 use spredict_history::{End, Job};
-use spredict_simulate::{Policy, Trial};
+use spredict_simulate::{Policy, TAIL_BUDGET, Trial};
 
 use crate::Findings;
 
 const HOUR: f64 = 3600.0;
-/// A rise of the 99.9th percentile of the wait beyond this is a cost that the verdict names.
-const NOTABLE_TAIL: f64 = 1.25;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Answer {
@@ -103,7 +101,7 @@ impl Verdict {
             Self::NoGain
         } else if tested.slowdown_ratio >= 1.0 || tested.wait_mean_ratio >= 1.0 {
             Self::GainDidNotLast
-        } else if tested.wait_p999_ratio > NOTABLE_TAIL {
+        } else if tested.wait_p999_ratio > TAIL_BUDGET {
             Self::GainAtACost
         } else {
             Self::Gain

@@ -16,7 +16,7 @@ pub fn percent(share: f64) -> String {
 
 /// In the largest unit that gives two digits or so.
 pub fn duration(seconds: f64) -> String {
-    let units = [(172_800.0, 86_400.0, "days"), (5400.0, 3600.0, "h"), (90.0, 60.0, "min")];
+    let units = [(172_800.0, 86_400.0, "days"), (3600.0, 3600.0, "h"), (60.0, 60.0, "min")];
     let (_, length, unit) = units.into_iter().find(|unit| seconds >= unit.0).unwrap_or((0.0, 1.0, "s"));
     let amount = format!("{:.*}", usize::from(seconds / length < 10.0), seconds / length);
     format!("{}\u{a0}{unit}", amount.trim_end_matches(".0"))

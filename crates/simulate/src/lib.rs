@@ -17,7 +17,7 @@ pub use figures::{QueueFigures, SizeClass, Spread};
 pub use policy::Policy;
 pub use recommendation::Recommendation;
 pub use setup::{Planner, Setup};
-pub use tune::{Choice, Trial, Tuning, tune};
+pub use tune::{Choice, TAIL_BUDGET, Trial, Tuning, tune};
 pub use workload::LeftOut;
 
 #[derive(Debug, thiserror::Error)]

@@ -32,8 +32,8 @@ impl Recommendation {
         let priority = setup.site.priority;
         if choice.nudges() && !priority.configured {
             slurm_conf.extend([
-                "# Only if you serve jobs in order of submission. If you have priority".into(),
-                "# weights, keep them, and run this again with --slurm-conf.".into(),
+                "# Only if you have no priority weights. If you do,".into(),
+                "# keep them and run this again with --slurm-conf.".into(),
                 "PriorityType=priority/multifactor".into(),
                 format!("PriorityWeightAge={}", priority.age_weight),
                 format!("PriorityMaxAge={}", priority.max_age),
@@ -48,8 +48,7 @@ fn soft_limit_lines(parameters: Option<&str>) -> Vec<String> {
     if present.iter().any(|parameter| parameter.eq_ignore_ascii_case(SOFT_LIMIT_FLAG)) {
         return Vec::new();
     }
-    let mut lines =
-        vec![format!("# Only on Slurm {} or later, with select/cons_tres.", SlurmVersion::FIRST_WITH_SOFT_LIMITS)];
+    let mut lines = vec![format!("# Only on Slurm {} or later, with cons_tres.", SlurmVersion::FIRST_WITH_SOFT_LIMITS)];
     lines.extend(parameters.is_none().then(|| "# Add it to the parameters that you have.".into()));
     let present: String = present.iter().map(|parameter| format!("{},", parameter.escape_debug())).collect();
     lines.push(format!("SchedulerParameters={present}{SOFT_LIMIT_FLAG}"));

@@ -22,9 +22,8 @@ const MOST_JOBS: usize = 100_000;
 const JOBS_OF_ALL_RUNS: usize = 100_000;
 const RUNS: std::ops::RangeInclusive<usize> = 2..=8;
 
-/// The most that a choice may raise the 99.9th percentile of the wait. Later periods vary, so this is below the 1.25
-/// that is aimed for.
-const TAIL_BUDGET: f64 = 1.2;
+/// The most that a choice may raise the 99.9th percentile of the wait.
+pub const TAIL_BUDGET: f64 = 1.25;
 /// A choice must cut the bounded slowdown to this share to be worth making.
 const WORTHWHILE: f64 = 0.85;
 /// Another choice must cut the slowdown of the one in hand to this share; smaller gaps rarely last.
@@ -34,7 +33,7 @@ const QUANTILES: [Option<f32>; 5] = [None, Some(0.95), Some(0.9), Some(0.8), Som
 const DAY: u32 = 24 * 60;
 const HEAD_STARTS: [Minutes; 6] =
     [Minutes(0), Minutes(DAY / 4), Minutes(DAY), Minutes(2 * DAY), Minutes(3 * DAY), Minutes(5 * DAY)];
-const SHORTS: [Minutes; 4] = [Minutes(20), Minutes(40), Minutes(60), Minutes(120)];
+const SHORTS: [Minutes; 4] = [Minutes(20), Minutes(45), Minutes(60), Minutes(120)];
 
 /// The plugin's settings that bear on the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

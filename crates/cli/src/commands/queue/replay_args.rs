@@ -9,7 +9,7 @@ use spredict_history::{History, Zone};
 use spredict_simulate::site::{Partition, Site, SlurmConf};
 use spredict_simulate::{Choice, Planner, Recommendation, Setup, Tuning};
 use spredict_slurm::Slurm;
-use spredict_train::{Options, default_split, fit};
+use spredict_train::{Options, default_split, fit, jobs_from};
 
 use crate::commands::history::HistoryArgs;
 use crate::output::Progress;
@@ -53,9 +53,10 @@ pub struct SchedulerArgs {
 
 #[derive(clap::Args)]
 pub struct RunsArgs {
-    /// How many replays to average; all but the first have slightly shifted submit times
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
-    pub runs: u32,
+    /// How many replays to average; all but the first have slightly shifted submit times [default: 5, or 3 for
+    /// more than 20,000 test jobs]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub runs: Option<u32>,
 }
 
 fn partition_cpus(text: &str) -> Result<(String, u32), &'static str> {
@@ -83,7 +84,7 @@ impl ReplayArgs {
         &self.history.files
     }
 
-    pub fn load(&self, scheduler: Option<Scheduler>, runs: u32) -> anyhow::Result<Replay> {
+    pub fn load(&self, scheduler: Option<Scheduler>, runs: Option<u32>) -> anyhow::Result<Replay> {
         let zone = self.history.zone();
         let split = self.split.as_deref().map(|time| zone.parse_time(time)).transpose().context("--split")?;
         let local_conf =
@@ -104,8 +105,10 @@ impl ReplayArgs {
 
         let history = self.history.load()?;
         let site = self.site(conf.as_ref(), &history)?;
+        let split = split.unwrap_or_else(|| default_split(&history));
+        let runs = runs.unwrap_or(if jobs_from(&history, split).len() > 20_000 { 3 } else { 5 });
         Ok(Replay {
-            split: split.unwrap_or_else(|| default_split(&history)),
+            split,
             setup: Setup::new(planner, site, soft_limits, runs),
             scheduler_parameters: conf.map(|conf| conf.scheduler_parameters),
             history,

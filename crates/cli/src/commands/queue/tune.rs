@@ -20,7 +20,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        let replay = self.replay.load(self.scheduler.scheduler, 1)?;
+        let replay = self.replay.load(self.scheduler.scheduler, None)?;
         let tuning = replay.tune(&Progress::start())?;
         let choice = tuning.chosen.choice;
         let (lines, notes) = (replay.recommend(choice), replay.restrictions());
