@@ -13,7 +13,7 @@ fn report(history: &Path, options: &[&str]) -> (Value, String) {
 #[test]
 fn the_page_needs_nothing_else_and_keeps_names_as_text() {
     let folder = tempfile::tempdir().unwrap();
-    let hostile = |text: String| text.replace("steady_", "<script>a</script>_").replace("user0", "<img>user0");
+    let hostile = |text: String| text.replace("|render", "|<script>a</script>render").replace("user0", "<img>user0");
     let history = history_in(folder.path(), 3000, hostile);
     let (answer, page) = report(&history, &["--slurm-version", "25.05.4", "--title", "</title><i>"]);
     assert!(answer["failures"]["caught"].as_u64() > Some(0), "{answer}");
