@@ -112,7 +112,7 @@ impl Default for Config {
             estimates: true,
             plan_quantile: RuntimePrediction::DEFAULT_PLAN_QUANTILE,
             nudge_head_start_minutes: Minutes(0),
-            nudge_short_minutes: Minutes(30),
+            nudge_short_minutes: Minutes(60),
             fill_min_history: 5,
             fill_min_minutes: Minutes(10),
             fill_without_guard: false,

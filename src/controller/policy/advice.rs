@@ -23,7 +23,8 @@ impl Warnings {
         let end = job.submission.earliest_start(context.now).plus(with_margin);
         let limit = job.original_limit().and_then(|limit| limit.minutes());
         Self {
-            likely_to_fail: failure.flagged.then_some(failure.reason),
+            // With no failure of their own to cite, a user could only be told about other people's jobs.
+            likely_to_fail: (failure.flagged && failure.reason.failed > 0).then_some(failure.reason),
             likely_to_hit_limit: limit.filter(|_| failure.timeout_probability >= LIKELY_TIMEOUT),
             misses_deadline: job.submission.deadline.filter(|&deadline| deadline < end).map(|_| runtime.likely),
         }

@@ -7,7 +7,7 @@ use crate::site::{Site, assert_untouched};
 
 /// A minute of age is worth 10, so the largest nudge is 6,000.
 const AGE_WEIGHT: &str = "PriorityWeightAge=100800";
-const NUDGE: &str = "mode = 'estimate'\nnudge_head_start_minutes = 600";
+const NUDGE: &str = "mode = 'estimate'\nnudge_head_start_minutes = 600\nnudge_short_minutes = 20";
 
 const SCRIPT: &str = r#"
 function slurm_job_submit(job, partitions, uid)
@@ -21,12 +21,14 @@ function slurm_job_modify(job, record, partitions, uid) return slurm.SUCCESS end
 #[test]
 fn short_jobs_go_first_on_every_version() {
     each_release(|release| {
-        let site = Site::start(Cluster::of(release).cpus(1).lua(SCRIPT).conf(AGE_WEIGHT), NUDGE);
+        // The one licence makes the jobs run in turn.
+        let cluster = Cluster::of(release).cpus(100).conf("Licenses=turn:1").lua(SCRIPT).conf(AGE_WEIGHT);
+        let site = Site::start(cluster, NUDGE);
         let alice = site.user("alice");
-        let blocker = alice.sbatch(&["-t60", "--wrap=sleep 1000"]);
+        let blocker = alice.sbatch(&["-t60", "-Lturn", "--wrap=sleep 1000"]);
         blocker.wait_for_state("RUNNING");
         let queue = |name, comment| {
-            alice.sbatch(&["-J", name, "-t60", "--comment", comment, "--wrap=echo $SLURM_JOB_NAME >>order"])
+            alice.sbatch(&["-J", name, "-t60", "-Lturn", "--comment", comment, "--wrap=echo $SLURM_JOB_NAME >>order"])
         };
         let (long, short, doomed) = (queue("long_900", "-"), queue("steady_900", "-"), queue("crash_900", "-"));
         let factors = [&long, &short, &doomed].map(|job| site_factor(&site, job));

@@ -246,3 +246,10 @@ fn all_advice_fits_one_line_and_warnings_stop_when_the_service_backs_off() {
     });
     assert_eq!(backed_off.warnings, Warnings::default());
 }
+
+#[test]
+fn a_user_is_warned_of_failure_only_on_their_own_record() {
+    let newcomer =
+        after(|case| (case.prediction.failure.flagged, case.prediction.failure.reason) = (true, Reason::default()));
+    assert_eq!(newcomer.warnings, Warnings::default());
+}
