@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::keys::{as_feature, text_key};
+use super::keys::{Vocabulary, as_feature, text_key};
 use super::scaling::{Scale, scaled};
 use super::trees::Trees;
 use crate::{JobRequest, NameCluster, Timestamp};
@@ -45,7 +45,7 @@ pub enum Regressor {
 impl Regressor {
     pub fn seconds(&self, row: &Row) -> f32 {
         let log_runtime = match self {
-            Self::Svr(svr) => svr.log_runtime.undo(svr.kernel.at(&scaled(&svr.inputs, row))),
+            Self::Svr(svr) => svr.log_runtime.undo(svr.kernel.at(&scaled(&svr.inputs, &svr.ids.ordered(row)))),
             Self::Trees(trees) => trees.mean(row),
         };
         log_runtime.exp_m1()
@@ -54,9 +54,30 @@ impl Regressor {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Svr {
+    pub ids: OrderedIds,
     pub inputs: [Scale; FEATURES.len()],
     pub kernel: KernelSum,
     pub log_runtime: Scale,
+}
+
+/// A kernel takes near numbers to be alike, so it gets users and clusters as their typical log runtimes.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct OrderedIds(pub [Vocabulary<f32>; OrderedIds::COLUMNS.len()]);
+
+impl OrderedIds {
+    pub const COLUMNS: [usize; 2] = [0, 3];
+
+    pub fn key(row: &Row, column: usize) -> u64 {
+        row[column].to_bits().into()
+    }
+
+    pub fn ordered(&self, row: &Row) -> Row {
+        let mut ordered = *row;
+        for (column, typical) in Self::COLUMNS.into_iter().zip(&self.0) {
+            ordered[column] = *typical.get(Self::key(row, column));
+        }
+        ordered
+    }
 }
 
 /// A weighted sum of Gaussians, one on each support vector.

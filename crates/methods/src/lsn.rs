@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use spredict::NameCluster;
 use spredict::methods::Published;
-use spredict::methods::lsn::{FEATURES, LsnModel, Regressor, Row, Svr, row};
+use spredict::methods::lsn::{FEATURES, LsnModel, OrderedIds, Regressor, Row, Svr, row};
 use spredict::methods::scaling::{log_of, scaled};
 
 use crate::error::Result;
 use crate::learners::forests::{Growth, Kind};
 use crate::learners::{all_columns, svr};
 use crate::past::{Completed, Past};
-use crate::statistics::{scales, z_score};
+use crate::statistics::{scales, typical_values, z_score};
 
 pub const MAX_JOBS: usize = 30_000;
 const TREES: usize = 100;
@@ -50,8 +50,11 @@ impl Learner {
 }
 
 fn fit_svr(rows: &[Row], logs: &[f32]) -> Result<Svr> {
-    let (inputs, log_runtime) = (scales(rows, z_score), z_score(logs));
+    let typical = |column| typical_values(rows.iter().zip(logs).map(|(row, &log)| (OrderedIds::key(row, column), log)));
+    let ids = OrderedIds(OrderedIds::COLUMNS.map(typical));
+    let rows: Vec<Row> = rows.iter().map(|row| ids.ordered(row)).collect();
+    let (inputs, log_runtime) = (scales(&rows, z_score), z_score(logs));
     let rows: Vec<Row> = rows.iter().map(|row| scaled(&inputs, row)).collect();
     let targets: Vec<f32> = logs.iter().map(|&log| log_runtime.apply(log)).collect();
-    Ok(Svr { inputs, kernel: svr::fit(&rows, &targets)?, log_runtime })
+    Ok(Svr { ids, inputs, kernel: svr::fit(&rows, &targets)?, log_runtime })
 }

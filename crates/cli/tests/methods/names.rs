@@ -1,5 +1,7 @@
 //! `spredict names`.
 
+use std::collections::HashSet;
+
 use serde_json::json;
 
 use crate::site::{file_of, file_with, site};
@@ -26,6 +28,13 @@ fn a_list_reads_the_same_however_it_was_saved() {
         assert_eq!(listed(saved), listed("a_1\n2020\n"));
     }
     assert_eq!(listed(""), "");
+}
+
+#[test]
+fn a_million_names_are_clustered() {
+    let output = listed(String::from_iter((0..1_000_000).map(|at| format!("{}_{at}\n", ["md", "cfd"][at % 2]))));
+    let clusters: HashSet<&str> = output.lines().map(|line| &line[..16]).collect();
+    assert_eq!((output.lines().count(), clusters.len()), (1_000_000, 2));
 }
 
 #[test]

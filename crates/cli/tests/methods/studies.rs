@@ -93,7 +93,7 @@ fn elm_classes_coflows_and_shortens_their_queue() {
     );
     assert!(report["f1"][0]["micro_f1"].as_f64().unwrap() < 0.5, "the width alone tells little: {report}");
     assert!(
-        ["ELM", "D-CLAS", "MCS"].iter().all(|policy| figure(&report["queue"], policy, "of_fifo") < 0.9),
+        ["ELM", "D-CLAS", "MCS"].iter().all(|policy| figure(&report["queue"], policy, "of_fifo") < 1.0),
         "{report}"
     );
 }

@@ -28,8 +28,8 @@ pub struct Array {
 
 impl Array {
     /// The arrays all of whose tasks ran and ended, in order of submission. Any other job is an array of one.
-    pub fn all_of(history: &History) -> Vec<Self> {
-        history.jobs().chunk_by(same_array).filter_map(|tasks| Self::of(history, tasks)).collect()
+    pub fn all_of(history: &History) -> impl DoubleEndedIterator<Item = Self> {
+        history.jobs().chunk_by(same_array).filter_map(|tasks| Self::of(history, tasks))
     }
 
     fn of(history: &History, tasks: &[Job]) -> Option<Self> {

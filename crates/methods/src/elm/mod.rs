@@ -18,7 +18,7 @@ pub use self::arrays::{AT_EVERY_TENTH, AT_HALF, AT_SUBMISSION, Array, Stages, TE
 use crate::error::{Result, need};
 use crate::learners::linear::LeastSquares;
 use crate::past::Past;
-use crate::sampling::{newest, rng};
+use crate::sampling::rng;
 use crate::statistics::{quantile, scales, typical_values, z_score};
 
 pub const MAX_ARRAYS: usize = 50_000;
@@ -27,10 +27,9 @@ pub const MIN_ARRAYS: usize = 5 * CLASSES;
 const MIN_WEIGHT: f32 = 0.01;
 
 pub fn fit(past: Past) -> Result<Published> {
-    let arrays = Array::all_of(past.history);
-    let ended: Vec<&Array> =
-        arrays.iter().filter(|array| array.mostly_completed && array.ended < past.before).collect();
-    Ok(Published::Elm(Arc::new(Classes::of(newest(&ended, MAX_ARRAYS))?.model()?)))
+    let ended = Array::all_of(past.history).filter(|array| array.mostly_completed && array.ended < past.before);
+    let newest: Vec<Array> = ended.rev().take(MAX_ARRAYS).collect();
+    Ok(Published::Elm(Arc::new(Classes::of(&Vec::from_iter(&newest))?.model()?)))
 }
 
 /// The classes of some arrays, cut so that each holds as many of them.

@@ -8,11 +8,14 @@ use rand_chacha::ChaCha8Rng;
 use spredict::methods::layers::{Dense, Recurrent};
 
 use crate::sampling::rng;
+use crate::statistics::deviation;
 
 const BATCH: usize = 100;
 /// The held-out loss is measured after this many batches, and training stops once it has not fallen so many times.
 const BATCHES_PER_CHECK: usize = 40;
 const PATIENCE: usize = 10;
+/// A fall counts if it is this share of the targets' variance.
+const MIN_FALL: f32 = 0.001;
 const MAX_HELD_OUT: usize = 1000;
 
 pub trait Network {
@@ -76,6 +79,7 @@ impl Schedule {
     }
 
     fn optimise(&self, network: &dyn Network, variables: &[Var], inputs: &Tensor, targets: &[f32]) -> Result<f32> {
+        let min_fall = MIN_FALL * deviation(targets).powi(2);
         let (rows, targets) = (targets.len(), Tensor::from_slice(targets, (targets.len(), 1), &Device::Cpu)?);
         let loss = |rows: &[u32], dropout: &mut Dropout| {
             let rows = Tensor::new(rows, &Device::Cpu)?;
@@ -90,16 +94,17 @@ impl Schedule {
         let adam = ParamsAdamW { lr: self.rate, weight_decay: 0.0, ..Default::default() };
         let mut optimiser = AdamW::new(variables.to_vec(), adam)?;
         let (mut order, mut dropout) = (rng(), Dropout { rate: self.dropout, rng: rng() });
-        let (mut best_loss, mut best_weights, mut checks_since_best) = (f32::INFINITY, snapshot()?, 0);
+        let (mut best_loss, mut best_weights, mut idle_checks) = (f32::INFINITY, snapshot()?, 0);
         for _ in 0..batches.div_ceil(BATCHES_PER_CHECK) {
             for _ in 0..BATCHES_PER_CHECK {
                 optimiser.backward_step(&loss(learned.partial_shuffle(&mut order, BATCH).0, &mut dropout)?)?;
             }
             let checked = loss(&held_out, &mut Dropout::off())?.to_scalar::<f32>()?;
-            checks_since_best += 1;
+            idle_checks = if checked < best_loss - min_fall { 0 } else { idle_checks + 1 };
             if checked < best_loss {
-                (best_loss, best_weights, checks_since_best) = (checked, snapshot()?, 0);
-            } else if checks_since_best == PATIENCE {
+                (best_loss, best_weights) = (checked, snapshot()?);
+            }
+            if idle_checks == PATIENCE {
                 break;
             }
         }

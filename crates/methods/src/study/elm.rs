@@ -30,7 +30,7 @@ const MODELS: [&str; 3] = ["ELM", "CART", "boosted trees"];
 type Verdicts = Vec<(usize, [usize; MODELS.len()])>;
 
 pub fn elm(history: &History, split: Timestamp, cpus: u32, progress: Progress) -> Result<Report> {
-    study(&Array::all_of(history), split, cpus, progress)
+    study(&Vec::from_iter(Array::all_of(history)), split, cpus, progress)
 }
 
 pub fn elm_on_coflows(coflows: &Coflows, progress: Progress) -> Result<Report> {

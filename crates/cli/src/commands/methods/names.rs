@@ -1,7 +1,7 @@
 //! `spredict names`.
 
-use std::fmt::{self, Write};
-use std::io::Read;
+use std::fmt::{self, Write as _};
+use std::io::{self, BufWriter, Read, Write as _};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -49,8 +49,14 @@ impl Args {
         open_text(path)?.read_to_end(&mut text).with_context(|| path.display().to_string())?;
         let names = text.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|name| !name.is_empty());
         let clusters = self.by.fit(names.clone());
-        self.format
-            .print(&Listing(names.map(|name| Member { cluster: Id(clusters.key(name)), name: Name(name) }).collect()))
+        let mut members = names.map(|name| Member { cluster: Id(clusters.key(name)), name: Name(name) });
+        let mut output = BufWriter::new(io::stdout().lock());
+        if self.format.json {
+            writeln!(output, "{}", serde_json::to_string_pretty(&Vec::from_iter(members))?)?;
+        } else {
+            members.try_for_each(|Member { cluster, name }| writeln!(output, "{cluster}\t{name}"))?;
+        }
+        Ok(output.flush()?)
     }
 }
 
@@ -88,18 +94,9 @@ impl Serialize for Name<'_> {
 }
 
 #[derive(Serialize)]
-struct Listing<'a>(Vec<Member<'a>>);
-
-#[derive(Serialize)]
 struct Member<'a> {
     cluster: Id,
     name: Name<'a>,
-}
-
-impl fmt::Display for Listing<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|Member { cluster, name }| writeln!(f, "{cluster}\t{name}"))
-    }
 }
 
 #[derive(Serialize)]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use spredict_methods::datasets::{AlibabaTasks, Coflows, SparkRuns};
 use spredict_methods::study;
+use spredict_simulate::site::Site;
 
 use super::Experiment;
 
@@ -33,7 +34,7 @@ pub enum Paper {
     Elm {
         #[command(flatten)]
         experiment: Experiment,
-        /// The CPUs of the simulated cluster [default: no bound]
+        /// The CPUs of the simulated cluster [default: the most that the history had in use]
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
         cpus: Option<u32>,
         /// Use coflows in the format of the Facebook trace instead of a history
@@ -55,8 +56,9 @@ impl Paper {
             Self::Lstm { experiment, spark } => {
                 experiment.report(|progress| Ok(study::lstm_on_spark(&SparkRuns::read(&spark)?, progress)?))
             }
-            Self::Elm { experiment, cpus, coflows: None } => experiment
-                .on_history(|history, split, progress| study::elm(history, split, cpus.unwrap_or(u32::MAX), progress)),
+            Self::Elm { experiment, cpus, coflows: None } => experiment.on_history(|history, split, progress| {
+                study::elm(history, split, cpus.unwrap_or_else(|| Site::at_peak_of(history).cpus), progress)
+            }),
             Self::Elm { experiment, coflows: Some(file), .. } => {
                 experiment.report(|progress| Ok(study::elm_on_coflows(&Coflows::read(&file)?, progress)?))
             }
