@@ -41,7 +41,7 @@ pub struct SizeClass {
 
 impl QueueFigures {
     /// `runs` holds a run for each task of a workload that has at least one to measure.
-    pub fn of(workload: &Workload, cpus: u32, runs: &[Run]) -> Self {
+    pub(crate) fn of(workload: &Workload, cpus: u32, runs: &[Run]) -> Self {
         let measured = || workload.measured().iter().zip(&runs[workload.carried..]);
         let count = workload.measured().len();
         let slowdowns = measured().map(|(task, run)| {
@@ -95,7 +95,7 @@ pub struct Spread {
 }
 
 impl Spread {
-    pub fn of(runs: &[QueueFigures]) -> Self {
+    pub(crate) fn of(runs: &[QueueFigures]) -> Self {
         Self {
             mean: QueueFigures::reduce(runs, |values| values.sum::<f64>() / runs.len() as f64),
             lowest: QueueFigures::reduce(runs, |values| values.fold(f64::INFINITY, f64::min)),

@@ -29,6 +29,8 @@ const WORTHWHILE: f64 = 0.85;
 /// Another choice must cut the slowdown of the one in hand to this share; smaller gaps rarely last.
 const CLEARLY_BETTER: f64 = 0.85;
 
+/// How often the search may move to a neighbouring choice.
+const MOST_STEPS: usize = 2;
 const QUANTILES: [Option<f32>; 5] = [None, Some(0.95), Some(0.9), Some(0.8), Some(0.6)];
 const DAY: u32 = 24 * 60;
 const HEAD_STARTS: [Minutes; 6] =
@@ -76,22 +78,21 @@ impl Choice {
         let overtaken = |head_start: &Minutes| setup.as_plugin_sees_it().age_overtakes(head_start.seconds()).is_ok();
         let head_start =
             HEAD_STARTS.into_iter().filter(overtaken).rfind(|&it| it <= self.head_start).unwrap_or_default();
-        Self {
-            plan_quantile: self.plan_quantile.filter(|_| setup.soft_limits),
-            head_start,
-            short: if head_start == Minutes(0) { Self::USUAL.short } else { self.short },
-        }
+        Self { plan_quantile: self.plan_quantile.filter(|_| setup.soft_limits), head_start, short: self.short }
+    }
+
+    fn is_possible_in(self, setup: &Setup) -> bool {
+        self == self.possible_in(setup)
+    }
+
+    /// The choices that differ from this one in one setting.
+    fn neighbours(self) -> impl Iterator<Item = Self> {
+        let quantiles = QUANTILES.map(|plan_quantile| Self { plan_quantile, ..self });
+        let head_starts = HEAD_STARTS.map(|head_start| Self { head_start, ..self });
+        let shorts = SHORTS.map(|short| Self { short, ..self }).into_iter().filter(|choice| choice.nudges());
+        quantiles.into_iter().chain(head_starts).chain(shorts)
     }
 }
-
-type Variants = fn(Choice) -> Vec<Choice>;
-
-/// The search takes one setting at a time, and keeps the others.
-const SETTINGS: [(&str, Variants); 3] = [
-    ("the planning quantile", |choice| QUANTILES.map(|plan_quantile| Choice { plan_quantile, ..choice }).into()),
-    ("what counts as short", |choice| SHORTS.map(|short| Choice { short, ..choice }).into()),
-    ("the head start", |choice| HEAD_STARTS.map(|head_start| Choice { head_start, ..choice }).into()),
-];
 
 /// A choice, with its figures as shares of those under users' limits.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -154,12 +155,11 @@ pub fn tune(history: &History, until: Timestamp, setup: &Setup, progress: Progre
     let bench = Bench::new(&model, &workload, setup);
     let mut best = bench.trial(Choice::USUAL.possible_in(setup));
     let mut trials = vec![best];
-    for (setting, variants) in SETTINGS {
-        progress(&format!("tuning: {setting}"));
-        let mut untried: Vec<_> =
-            variants(best.choice).into_iter().map(|choice| choice.possible_in(setup)).dedup().collect();
-        untried.retain(|&choice| choice.acts() && trials.iter().all(|trial| trial.choice != choice));
-        let mut tried: Vec<_> = untried.into_par_iter().map(|choice| bench.trial(choice)).collect();
+    for step in 1..=MOST_STEPS {
+        progress(&format!("tuning: trying other settings, step {step}"));
+        let possible = best.choice.neighbours().filter(|&choice| choice.acts() && choice.is_possible_in(setup));
+        let untried = possible.filter(|&choice| trials.iter().all(|trial| trial.choice != choice));
+        let mut tried: Vec<_> = untried.collect_vec().into_par_iter().map(|choice| bench.trial(choice)).collect();
         tried.sort_by(|a, b| a.slowdown_ratio.total_cmp(&b.slowdown_ratio));
         best = tried.iter().fold(best, |best, &trial| if trial.beats(&best) { trial } else { best });
         trials.extend(tried);
