@@ -7,7 +7,7 @@ parse_options() {
     while (($#)); do
         case $1 in
         --slurm) release=${2:?} && shift ;;
-        --user) users+=("${2:?}") && shift ;;
+        --user) { [[ " ${users[*]} " == *" ${2:?} "* ]] || users+=("$2"); } && shift ;;
         --nodes) nodes=${2:?} && shift ;;
         --cpus) cpus=${2:?} && shift ;;
         --gpus) gpus=${2:?} && shift ;;
@@ -26,7 +26,7 @@ parse_options() {
     ((${#users[@]})) || users=(alice bob)
     local user
     for user in "${users[@]}"; do
-        [[ $user =~ ^[A-Za-z_][A-Za-z0-9_.-]*$ ]] || die "'$user' cannot be the name of a user"
+        [[ $user =~ ^[A-Za-z0-9_][A-Za-z0-9_.-]*$ ]] || die "'$user' cannot be the name of a user"
         [[ $user != @(root|slurm|nobody) ]] || die "the user '$user' is always there"
     done
     [[ "$nodes $cpus $gpus" =~ ^[1-9][0-9]*\ [1-9][0-9]*\ [0-9]+$ ]] || die "--nodes, --cpus and --gpus take counts"

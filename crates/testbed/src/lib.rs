@@ -11,7 +11,7 @@
 //! });
 //! ```
 //!
-//! Everything here panics on failure, since only tests call it. A cluster that is dropped by a panic prints the ends
+//! Everything here panics on failure, since only tests and the demo call it. A cluster that is dropped by a panic prints the ends
 //! of its logs.
 
 mod builder;

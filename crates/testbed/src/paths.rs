@@ -11,7 +11,7 @@ pub fn checkout() -> &'static Path {
 /// Such as `target/release`.
 pub fn build_dir() -> PathBuf {
     let test = std::env::current_exe().expect("the test knows its own path");
-    test.ancestors().nth(2).expect("tests lie in deps/").to_owned()
+    test.ancestors().nth(2).expect("it lies in deps/ or examples/").to_owned()
 }
 
 /// The command. Cargo builds it for the tests of `crates/cli`.

@@ -40,7 +40,7 @@ impl Release {
     }
 
     /// Its version, after fetching it if need be, or why it cannot be had.
-    fn fetch(&self) -> Result<Version, String> {
+    pub fn fetch(&self) -> Result<Version, String> {
         let output = script("version").arg(self.name()).attempt();
         match output.stdout.trim().split('.').map(str::parse).collect::<Result<Vec<u8>, _>>().as_deref() {
             Ok(&[year, month, micro]) => Ok(Version(year, month, micro)),
