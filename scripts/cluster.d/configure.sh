@@ -37,7 +37,7 @@ END
         gres=" Gres=gpu:a100:$gpus"
     fi
     echo "NodeName=node[1-$nodes] NodeHostname=testbed NodeAddr=127.0.0.1 Port=[17001-$((17000 + nodes))]" \
-        "CPUs=$cpus RealMemory=64000$gres"
+        "CPUs=$cpus RealMemory=$memory$gres"
     if $accounting; then
         printf '%s\n' AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=localhost
         ((gpus == 0)) || echo AccountingStorageTRES=gres/gpu

@@ -1,7 +1,7 @@
 # The options of `run`, as variables.
 
 parse_options() {
-    release=newest users=() nodes=1 cpus=4 gpus=0 conf=() spredict='' library='' folder=''
+    release=newest users=() nodes=1 cpus=4 memory=64000 gpus=0 conf=() spredict='' library='' folder=''
     accounting=false controller=true outlive_thread=false
     payload=(bash --norc)
     while (($#)); do
@@ -10,6 +10,7 @@ parse_options() {
         --user) { [[ " ${users[*]} " == *" ${2:?} "* ]] || users+=("$2"); } && shift ;;
         --nodes) nodes=${2:?} && shift ;;
         --cpus) cpus=${2:?} && shift ;;
+        --memory) memory=${2:?} && shift ;;
         --gpus) gpus=${2:?} && shift ;;
         --conf) conf+=("${2:?}") && shift ;;
         --command) spredict=${2:?} && shift ;;
@@ -29,5 +30,5 @@ parse_options() {
         [[ $user =~ ^[A-Za-z0-9_][A-Za-z0-9_.-]*$ ]] || die "'$user' cannot be the name of a user"
         [[ $user != @(root|slurm|nobody) ]] || die "the user '$user' is always there"
     done
-    [[ "$nodes $cpus $gpus" =~ ^[1-9][0-9]*\ [1-9][0-9]*\ [0-9]+$ ]] || die "--nodes, --cpus and --gpus take counts"
+    [[ "$nodes,$cpus,$memory,$gpus" =~ ^([1-9][0-9]*,){3}[0-9]+$ ]] || die "the sizes must be whole numbers"
 }

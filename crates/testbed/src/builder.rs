@@ -47,6 +47,11 @@ impl Builder {
         self.option("--cpus", count.to_string())
     }
 
+    /// Memory per node.
+    pub fn memory(self, mib: u64) -> Self {
+        self.option("--memory", mib.to_string())
+    }
+
     /// Fake GPUs of type `a100` per node.
     pub fn gpus(self, count: u32) -> Self {
         self.option("--gpus", count.to_string())

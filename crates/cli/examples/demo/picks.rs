@@ -1,14 +1,15 @@
 //! Finds, at the end of a history, jobs that are worth submitting again.
 
-use spredict::{JobRequest, Minutes, Model, Prediction, Timestamp};
+use spredict::{JobRequest, Mebibytes, Minutes, Model, Prediction, Timestamp};
 use spredict_history::History;
 
 const RECENT_JOBS: usize = 20_000;
 /// The demo's one fake node has to hold a job.
 const MAX_CPUS: u32 = 16_384;
 const STRONG_HISTORY: u32 = 10;
-/// Stands in where the history has no limit.
+/// These stand in where the history has none.
 const FALLBACK_LIMIT: Minutes = Minutes(24 * 60);
+const FALLBACK_MEMORY: Mebibytes = Mebibytes(64_000);
 const SHORTEST_FILL: Minutes = Minutes(10);
 
 /// A job of the history, cut down to one node, and what the model says of it today.
@@ -19,6 +20,7 @@ pub struct Pick<'a> {
     pub account: &'a str,
     pub partition: &'a str,
     pub cpus: u32,
+    pub memory: Mebibytes,
     pub limit: Minutes,
     pub prediction: Prediction,
 }
@@ -46,6 +48,7 @@ impl<'a> Pick<'a> {
         }
         let (account, partition) = (word_or(past.account, "science"), word_or(past.partition, "main"));
         let (cpus, limit) = (past.cpus.max(1), past.time_limit.unwrap_or(FALLBACK_LIMIT));
+        let memory = past.memory.filter(|memory| memory.0 > 0).unwrap_or(FALLBACK_MEMORY);
         let request = JobRequest {
             user: past.user,
             name: past.name,
@@ -54,17 +57,12 @@ impl<'a> Pick<'a> {
             time_limit: Some(limit),
             cpus,
             nodes: 1,
+            memory: Some(memory),
+            qos: b"normal",
             ..JobRequest::default()
         };
-        Some(Self {
-            user,
-            name,
-            account,
-            partition,
-            cpus,
-            limit,
-            prediction: model.predict(&request, Timestamp::now()),
-        })
+        let prediction = model.predict(&request, Timestamp::now());
+        Some(Self { user, name, account, partition, cpus, memory, limit, prediction })
     }
 
     /// How many times its safe limit it asks for.

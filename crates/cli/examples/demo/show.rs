@@ -34,6 +34,7 @@ impl Demo {
             .plugin()
             .accounting()
             .cpus(cpus)
+            .memory(steady.memory.0.max(failing.memory.0))
             .users(&[steady.user, failing.user])
             .file("spredict.toml", CONFIG)
             .conf(&format!("SchedulerParameters=bf_interval=1,bf_window=43200{soft_limits}"))
@@ -61,7 +62,8 @@ impl Demo {
 
     /// Prints a command and what it says.
     fn show(&self, user: &str, words: &[&str]) -> String {
-        let quoted = |word: &&str| if word.contains(' ') { format!("'{word}'") } else { word.to_string() };
+        let quoted =
+            |word: &&str| if word.is_empty() || word.contains(' ') { format!("'{word}'") } else { word.to_string() };
         println!("{user}$ {}", words.iter().map(quoted).collect::<Vec<_>>().join(" "));
         let output = self.cluster.user(user).command(words[0]).args(&words[1..]).succeed();
         print!("{}{}", output.stderr, output.stdout);
@@ -69,10 +71,23 @@ impl Demo {
     }
 
     fn submit(&self, pick: &Pick, limit: Option<Minutes>) -> Job<'_> {
-        let options = options(pick, limit);
-        let words: Vec<_> = ["sbatch"].into_iter().chain(options.iter().map(String::as_str)).collect();
-        let answer = self.show(pick.user, &words);
+        let Pick { user, name, account, partition, cpus, memory, .. } = pick;
+        let limit = limit.map(|limit| format!(" -t {}", limit.0)).unwrap_or_default();
+        let options = format!("-A {account} -p {partition} -c {cpus} --mem {}{limit}", memory.0);
+        let words = [vec!["sbatch", "-J", name], options.split(' ').collect(), vec!["--wrap", "sleep 600"]].concat();
+        let answer = self.show(user, &words);
         self.cluster.job(answer.split_whitespace().last().unwrap_or_default())
+    }
+
+    /// Whether the plugin set this on the job. If not, prints its reasons.
+    fn has_set(&self, job: &Job, key: &str) -> bool {
+        let is_set = job.field("AdminComment").contains(&format!("{key}_was="));
+        if !is_set {
+            let log = self.cluster.log("slurmctld");
+            let reasons = log.lines().rfind(|line| line.contains("spredict")).unwrap_or_default();
+            println!("The plugin left that alone, and logged:\n{reasons}");
+        }
+        is_set
     }
 
     pub fn fill(&self, pick: &Pick) {
@@ -81,8 +96,10 @@ impl Demo {
             pick.limit.0
         ));
         let job = self.submit(pick, None);
-        print_fields(&job, &["TimeLimit", "AdminComment"]);
-        println!("\nIf it needs longer, the service extends it, up to those {} minutes.", pick.limit.0);
+        if self.has_set(&job, "limit") {
+            print_fields(&job, &["TimeLimit", "AdminComment"]);
+            println!("\nIf it needs longer, the service extends it, up to those {} minutes.", pick.limit.0);
+        }
         job.cancel();
     }
 
@@ -90,7 +107,7 @@ impl Demo {
         if !self.has_estimates {
             return heading(&format!("No backfill estimate: before Slurm {FIRST_WITH_ESTIMATES} it would do harm"));
         }
-        let gap = (pick.prediction.runtime.plan.ceil_minutes().0 + pick.limit.0) / 2;
+        let gap = pick.prediction.runtime.limit.ceil_minutes().0.midpoint(pick.limit.0);
         heading(&format!(
             "A backfill estimate: a wide job starts in {gap} minutes, and this job asks for {}",
             pick.limit.0
@@ -100,6 +117,9 @@ impl Demo {
         root.sbatch(&["-J", "running", "-t", &gap, "--wrap", "sleep 600"]).wait_for_state("RUNNING");
         root.sbatch(&["-J", "wide", "-c", &all_cpus, "-t", "5", "--priority", "1000000", "--wrap", "true"]);
         let job = self.submit(pick, Some(pick.limit));
+        if !self.has_set(&job, "time_min") {
+            return;
+        }
         job.wait_for_state("RUNNING");
         print_fields(&job, &["TimeLimit", "TimeMin", "Scheduler", "AdminComment"]);
         self.show("root", &["squeue", "--states=PD,R", "-O", "JobID:7,Name,State:10,NumCPUs:7,TimeLimit:13,StartTime"]);
@@ -115,13 +135,6 @@ impl Demo {
         self.submit(pick, Some(pick.limit));
         self.show("root", &["spredict", "flagged"]);
     }
-}
-
-fn options(pick: &Pick, limit: Option<Minutes>) -> Vec<String> {
-    let fixed =
-        ["-J", pick.name, "-A", pick.account, "-p", pick.partition, "-c", &pick.cpus.to_string()].map(String::from);
-    let limit = limit.into_iter().flat_map(|limit| ["-t".into(), limit.0.to_string()]);
-    fixed.into_iter().chain(limit).chain(["--wrap".into(), "sleep 600".into()]).collect()
 }
 
 fn print_fields(job: &Job, names: &[&str]) {
