@@ -36,7 +36,7 @@ fn main() -> anyhow::Result<()> {
             demo.fill(steady);
             demo.backfill(steady);
         }
-        None => heading("No recent job is predictable enough for a shorter limit, so the plugin would fill none"),
+        None => heading("No recent job is predicted far enough below its limit to show a filled limit or an estimate"),
     }
     demo.flag(&failing);
 

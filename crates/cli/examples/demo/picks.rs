@@ -1,16 +1,15 @@
 //! Finds, at the end of a history, jobs that are worth submitting again.
 
+use spredict::controller::Settings;
 use spredict::{JobRequest, Mebibytes, Minutes, Model, Prediction, Timestamp};
 use spredict_history::History;
 
 const RECENT_JOBS: usize = 20_000;
 /// The demo's one fake node has to hold a job.
 const MAX_CPUS: u32 = 16_384;
-const STRONG_HISTORY: u32 = 10;
 /// These stand in where the history has none.
 const FALLBACK_LIMIT: Minutes = Minutes(24 * 60);
 const FALLBACK_MEMORY: Mebibytes = Mebibytes(64_000);
-const SHORTEST_FILL: Minutes = Minutes(10);
 
 /// A job of the history, cut down to one node, and what the model says of it today.
 #[derive(Clone, Copy)]
@@ -65,13 +64,18 @@ impl<'a> Pick<'a> {
         Some(Self { user, name, account, partition, cpus, memory, limit, prediction })
     }
 
-    /// How many times its safe limit it asks for.
-    fn excess(&self) -> f32 {
-        self.limit.0 as f32 / self.prediction.runtime.limit.ceil_minutes().max(SHORTEST_FILL).0 as f32
+    /// Its limit, in percent of the limit that would be filled, and of its estimate.
+    fn excess(&self) -> (u32, u32) {
+        let percent_of = |needed: Minutes| self.limit.0.saturating_mul(100) / needed.0.max(1);
+        let runtime = &self.prediction.runtime;
+        let fill = runtime.limit.ceil_minutes().max(Settings::default().fill_min);
+        (percent_of(fill), percent_of(runtime.plan.ceil_minutes()))
     }
 
     fn is_steady(&self) -> bool {
-        self.prediction.runtime.history >= STRONG_HISTORY && !self.prediction.failure.flagged && self.excess() > 1.0
+        let Prediction { runtime, failure } = &self.prediction;
+        let leaves_a_gap = runtime.plan.ceil_minutes().0 + 10 < self.limit.0;
+        runtime.history >= Settings::default().fill_min_history && !failure.flagged && leaves_a_gap
     }
 }
 
@@ -79,7 +83,7 @@ impl<'a> Picks<'a> {
     pub fn of(history: &'a History, model: &Model) -> Self {
         let recent = history.jobs().iter().rev().take(RECENT_JOBS);
         let all: Vec<_> = recent.filter_map(|job| Pick::of(&history.request(job), model)).collect();
-        let steady = all.iter().filter(|pick| pick.is_steady()).max_by(|a, b| a.excess().total_cmp(&b.excess()));
+        let steady = all.iter().filter(|pick| pick.is_steady()).max_by_key(|pick| pick.excess());
         let risk = |pick: &Pick| pick.prediction.failure.probability;
         let failing = all.iter().max_by(|a, b| risk(a).total_cmp(&risk(b)));
         Self { steady: steady.copied(), failing: failing.copied() }

@@ -107,7 +107,7 @@ impl Demo {
         if !self.has_estimates {
             return heading(&format!("No backfill estimate: before Slurm {FIRST_WITH_ESTIMATES} it would do harm"));
         }
-        let gap = pick.prediction.runtime.limit.ceil_minutes().0.midpoint(pick.limit.0);
+        let gap = pick.prediction.runtime.plan.ceil_minutes().0.midpoint(pick.limit.0);
         heading(&format!(
             "A backfill estimate: a wide job starts in {gap} minutes, and this job asks for {}",
             pick.limit.0
