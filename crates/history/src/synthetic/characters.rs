@@ -1,7 +1,7 @@
 //! The three kinds of job that tests and the demo rely on.
 
 use rand::Rng;
-use spredict::{JobId, Minutes, Outcome, Seconds};
+use spredict::{JobId, Mebibytes, Minutes, Outcome, Seconds};
 
 use super::Draft;
 use crate::history::{End, Job};
@@ -23,6 +23,7 @@ pub(super) fn add(draft: &mut Draft, user: &[u8], each: usize) {
         time_limit: Some(LIMIT),
         cpus: 1,
         nodes: 1,
+        memory: Some(Mebibytes(64_000)),
         ..Job::default()
     };
     for round in 1..=each {

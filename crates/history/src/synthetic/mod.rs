@@ -1,7 +1,7 @@
 //! A made-up site, for tests, benchmarks and the demo.
 //!
 //! Beside users with random habits there is one, `demo` by default, with three kinds of job that never change. Each is
-//! in partition `main`, asks for 1 CPU and 1 hour, starts at once, and last ended shortly before the history does:
+//! in partition `main`, asks for 1 CPU, 64,000 MiB and 1 hour, starts at once, and last ended near the end:
 //!
 //! | Names | What happens |
 //! |---|---|
