@@ -1,4 +1,4 @@
-//! Damaged files: the kind of input that the fuzzer makes, and those on which it found faults.
+//! Damaged files, as the fuzzer makes them.
 
 use proptest::prelude::*;
 use proptest::sample::Index;

@@ -67,4 +67,7 @@ fn readings_of_a_row() {
     let header = format!("{HEADER}|Comment|Extra|Constraints|StdOut|StdErr");
     let text = format!("{header}\n{0}|||||\n{0}{1}\n", row(&[]), "|a".repeat(5000));
     assert_eq!(lines(&load(text).1, Reason::Ambiguous), [3]);
+    let empty_columns = "|".repeat(15_000);
+    let wide = table(&[row(&[]), row(&[("JobName", "a|b")])]).replace('\n', &format!("{empty_columns}\n"));
+    assert_eq!(lines(&load(wide).1, Reason::Malformed), [3]);
 }

@@ -8,6 +8,8 @@ use crate::read::report::Reason;
 
 /// The search may look at each byte of a row this often. A row that needs more is given up as ambiguous.
 const EFFORT_PER_BYTE: usize = 500;
+/// The search recurses once for each column. sacct has about 120.
+const MOST_COLUMNS: usize = 300;
 
 /// The one job that `text` can be, given its `pieces` between delimiters.
 pub(super) fn only_reading<'a>(
@@ -17,7 +19,8 @@ pub(super) fn only_reading<'a>(
     delimiter: &[u8],
     line: u64,
 ) -> Result<Record<'a>, Reason> {
-    let spare = pieces.len().checked_sub(table.columns.len()).ok_or(Reason::Malformed)?;
+    let spare = pieces.len().checked_sub(table.columns.len());
+    let spare = spare.filter(|_| table.columns.len() <= MOST_COLUMNS).ok_or(Reason::Malformed)?;
     let mut search = Search {
         table,
         delimiter,
