@@ -27,11 +27,19 @@ pub struct Mark {
     pub time_min: Option<Change<Minutes>>,
     /// A nudge.
     pub site_factor: Option<Change<i32>>,
+    /// The CPUs times the limit that the nudge was given for. It means nothing without `site_factor`.
+    pub nudged_cpu_minutes: Option<u64>,
 }
 
 impl Mark {
     pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+        self.limit.is_none() && self.time_min.is_none() && self.site_factor.is_none()
+    }
+
+    /// Whether the job has been made much larger since it was nudged, as a user can do while it waits.
+    /// Twice the size is allowed, since Slurm may round CPUs up to whole cores.
+    pub fn outgrew_nudge(&self, cpus: u32, limit: TimeLimit) -> bool {
+        self.nudged_cpu_minutes.is_some_and(|before| cpu_minutes(cpus, limit).is_none_or(|now| now / 2 > before))
     }
 
     pub fn estimate(&self) -> Option<Minutes> {
@@ -53,8 +61,14 @@ impl fmt::Display for Mark {
         if let Some(Change { to, was }) = self.time_min {
             pair("time_min", &to.0, &was.0)?;
         }
-        self.site_factor.map_or(Ok(()), |Change { to, was }| pair("site_factor", &to, &was))
+        let Some(Change { to, was }) = self.site_factor else { return Ok(()) };
+        pair("site_factor", &to, &was)?;
+        self.nudged_cpu_minutes.map_or(Ok(()), |size| write!(f, ",for_cpu_minutes={size}"))
     }
+}
+
+pub(super) fn cpu_minutes(cpus: u32, limit: TimeLimit) -> Option<u64> {
+    limit.minutes().map(|minutes| u64::from(minutes.0) * u64::from(cpus))
 }
 
 pub fn parse(comment: &str) -> Option<Mark> {
@@ -67,6 +81,7 @@ pub fn parse(comment: &str) -> Option<Mark> {
         limit: minutes("limit").and_then(|to| Some(Change { to, was: value("limit_was")?.parse().ok()? })),
         time_min: minutes("time_min").zip(minutes("time_min_was")).map(|(to, was)| Change { to, was }),
         site_factor: factor("site_factor").zip(factor("site_factor_was")).map(|(to, was)| Change { to, was }),
+        nudged_cpu_minutes: value("for_cpu_minutes").and_then(|size| size.parse().ok()),
     };
     (!mark.is_empty()).then_some(mark)
 }
@@ -140,6 +155,7 @@ mod tests {
         limit: Some(Change { to: Minutes(12), was: TimeLimit::Finite(Minutes(60)) }),
         time_min: None,
         site_factor: None,
+        nudged_cpu_minutes: None,
     };
 
     #[test]
@@ -179,6 +195,7 @@ mod tests {
                 limit: limit.map(|(to, was)| Change { to, was: was.into() }),
                 time_min: time_min.map(|(to, was)| Change { to, was }),
                 site_factor: Some(Change { to, was }),
+                nudged_cpu_minutes: u64::try_from(to).ok(),
             })
     }
 

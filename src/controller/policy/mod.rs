@@ -12,7 +12,7 @@ pub use head_start::head_start;
 pub use modify::{Update, UpdateDecision, decide_update};
 pub use skip::Skip;
 
-use super::admin_comment::{Change, Mark};
+use super::admin_comment::{Change, Mark, cpu_minutes};
 use super::{Config, Exclusions, Job, JobKind, Mode, Scheduler, Settings, TimeLimit};
 use crate::live::ServiceState;
 use crate::prediction::{Prediction, RuntimePrediction};
@@ -54,6 +54,7 @@ pub struct Fill {
 pub struct Nudge {
     pub head_start: Seconds,
     pub site_factor: Change<i32>,
+    pub cpu_minutes: Option<u64>,
 }
 
 impl Decision {
@@ -69,6 +70,7 @@ impl Decision {
             limit: self.fill.ok().map(|fill| Change { to: fill.limit, was: fill.original }),
             time_min: estimate.or(self.cleared_time_min.map(|was| Change { to: Minutes(0), was })),
             site_factor: self.nudge.ok().map(|nudge| nudge.site_factor),
+            nudged_cpu_minutes: self.nudge.ok().and_then(|nudge| nudge.cpu_minutes),
         }
     }
 }
@@ -190,11 +192,16 @@ impl Policy<'_> {
         Skip::BackedOff.when(self.context.service.back_off.estimates)?;
         self.can_be_undone()?;
         let partition_cpus = self.job.first_partition().ok_or(Skip::UnknownBounds)?.cpus;
-        let head_start = head_start(&self.settings, &self.job.request(), self.prediction, partition_cpus);
+        let request = self.job.request();
+        let head_start = head_start(&self.settings, &request, self.prediction, partition_cpus);
         let was = self.job.submission.site_factor;
         let to = was.saturating_add_unsigned(scheduler.priority_of(head_start)).min(MAX_SITE_FACTOR);
         Skip::NoGain.unless(to > was)?;
-        Ok(Nudge { head_start, site_factor: Change { to, was } })
+        Ok(Nudge {
+            head_start,
+            site_factor: Change { to, was },
+            cpu_minutes: cpu_minutes(request.cpus, request.time_limit.into()),
+        })
     }
 
     /// With soft limits, Slurm checks a user's `--time-min` against its bounds and then grants the full limit.

@@ -253,3 +253,10 @@ fn a_user_is_warned_of_failure_only_on_their_own_record() {
         after(|case| (case.prediction.failure.flagged, case.prediction.failure.reason) = (true, Reason::default()));
     assert_eq!(newcomer.warnings, Warnings::default());
 }
+
+#[test]
+fn a_job_that_grows_after_its_nudge_is_told_from_its_mark() {
+    let mark = after(|case| case.submission.time_limit = Some(minutes(10))).mark();
+    let sizes = [(1, minutes(10)), (2, minutes(10)), (3, minutes(10)), (1, minutes(240)), (1, TimeLimit::Unlimited)];
+    assert_eq!(sizes.map(|(cpus, limit)| mark.outgrew_nudge(cpus, limit)), [false, false, true, true, true]);
+}
