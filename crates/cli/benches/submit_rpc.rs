@@ -17,7 +17,7 @@ const EVERYTHING_ON: &str = "mode = 'fill'\nfill_without_guard = true\nnudge_hea
 fn main() {
     let rounds = std::env::var("ROUNDS").map_or(100, |rounds| rounds.parse().expect("ROUNDS is a number"));
     let now = Timestamp::now();
-    let history = Synthetic { until: now, user: "alice".into(), ..Synthetic::new(20_000, 1) }.generate().history;
+    let history = Synthetic { until: now, user: "alice".into(), ..Synthetic::new(5000, 1) }.generate().history;
     let model = spredict_train::fit(&history, now, &Options::default(), &|_| {}).expect("the history suffices");
     on_release(Release::Newest, |release| {
         let plain = || Cluster::of(release).conf("SchedulerParameters=time_min_as_soft_limit").conf("MinJobAge=2");

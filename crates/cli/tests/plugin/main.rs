@@ -1,5 +1,6 @@
 //! The plugin inside real Slurm controllers, and `spredict predict`.
 
+mod abi;
 mod backfill;
 mod estimate;
 mod faults;

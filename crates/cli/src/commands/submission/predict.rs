@@ -43,7 +43,13 @@ impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let slurm = Slurm::default();
         let config = site_config(&slurm)?;
-        let state = config.as_ref().map(|config| slurm.state_dir(config)).transpose()?;
+        let state = match config.as_ref().map(|config| slurm.state_dir(config)).transpose() {
+            Err(error) if self.model.is_some() => {
+                eprintln!("spredict: cannot find the plugin's files, so going without them: {error}");
+                None
+            }
+            found => found.context("cannot find the plugin's files")?,
+        };
         let model = self.model(state.as_ref())?;
         let facts = match self.facts.as_deref().or(state.as_ref().map(StateDir::facts).filter(|path| path.exists())) {
             Some(path) => Facts::load(path).with_context(|| format!("cannot read {}", path.display()))?,
