@@ -2,6 +2,7 @@
 CARGO_FLAGS := --release --locked --workspace
 BUILD := $(or $(CARGO_TARGET_DIR),target)/release
 BUILT := $(BUILD)/spredict $(BUILD)/libspredict.so
+AS_ROOT := --config 'target."cfg(unix)".runner=["$(CURDIR)/scripts/as-root"]'
 
 .NOTPARALLEL:
 .PHONY: build deps lint test bench demo install uninstall packages clean help
@@ -18,10 +19,11 @@ lint: deps ## rustfmt, clippy, C warnings, shellcheck, ruff and mypy
 
 test: lint ## the linters and every test, on three Slurm releases; needs root or sudo
 	cargo build $(CARGO_FLAGS) --lib --bins --tests
-	cargo test $(CARGO_FLAGS) --no-fail-fast --config 'target."cfg(unix)".runner="$(CURDIR)/scripts/as-root"'
+	cargo test $(CARGO_FLAGS) --no-fail-fast $(AS_ROOT)
 
-bench: deps ## the benchmarks; SPREDICT_TRACES may name a folder of real histories
-	cargo bench --locked --workspace --config 'target."cfg(unix)".runner="$(CURDIR)/scripts/as-root"'
+bench: ## the benchmarks; SPREDICT_TRACES may name a folder of real histories
+	@scripts/install-deps bench
+	cargo bench --locked --workspace $(AS_ROOT)
 
 demo: ## a throw-away cluster that shows the plugin at work; HISTORY=FILE uses real history
 	@scripts/install-deps demo

@@ -117,7 +117,7 @@ fetch() (
 version_of() {
     local prefix=$1 number
     [[ $prefix == /* ]] || prefix=$(fetch "$1")/usr
+    [[ -r $prefix/include/slurm/slurm.h ]] || die "$prefix has no include/slurm/slurm.h"
     number=$(cat "$prefix"/include/slurm/slurm*.h | sed -n 's/^#define SLURM_VERSION_NUMBER *\(0x[0-9a-fA-F]*\).*/\1/p')
-    [[ $number ]] || die "$prefix/include/slurm has no headers of Slurm"
     printf '%d.%02d.%d\n' $((number >> 16)) $((number >> 8 & 255)) $((number & 255))
 }

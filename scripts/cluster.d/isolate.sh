@@ -48,6 +48,7 @@ isolate() {
     echo "$init" >"$dir/init.pid"
     mount -t proc proc /proc
     mount -t tmpfs -o mode=755 tmpfs /run
+    mount -t tmpfs tmpfs /sys/fs/cgroup # Out of reach, since a real slurmd may be using it.
     ip link set lo up
     # getaddrinfo(AI_ADDRCONFIG) finds nothing while 127.0.0.1 is the only address.
     ip address add 127.0.0.2/8 dev lo

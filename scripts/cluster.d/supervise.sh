@@ -23,8 +23,9 @@ add_plugin() {
 }
 
 supervise() {
-    local tree prefix=/usr headers
+    local tree version prefix=/usr headers
     umask 022
+    version=$(version_of "$release")
     tree=$(fetch "$release")
     headers=$tree/usr
     [[ $release != /* ]] || prefix=$release headers=$release
@@ -38,7 +39,7 @@ supervise() {
     ln -s "$tree" "$dir/tree"
     # The kernel ends every process of a namespace with its first, and each of these ends with its parent.
     env -i PATH="$PATH" HOME="$dir/home/root" TERM="${TERM:-dumb}" LANG=C.UTF-8 SPREDICT_CLUSTER="$dir" \
-        SLURM_VERSION="$(version_of "$release")" \
+        SLURM_VERSION="$version" \
         setpriv --pdeathsig KILL unshare --mount --net --uts --ipc --pid --kill-child "$self" _init "$@"
     exit
 }

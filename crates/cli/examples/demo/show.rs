@@ -84,7 +84,7 @@ impl Demo {
         let is_set = job.field("AdminComment").contains(&format!("{key}_was="));
         if !is_set {
             let log = self.cluster.log("slurmctld");
-            let reasons = log.lines().rfind(|line| line.contains("spredict")).unwrap_or_default();
+            let reasons = log.lines().rfind(|line| line.contains("spredict: predicted")).unwrap_or_default();
             println!("The plugin left that alone, and logged:\n{reasons}");
         }
         is_set
