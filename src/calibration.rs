@@ -9,8 +9,11 @@ use crate::units::Seconds;
 const AIM: f32 = 0.5;
 /// How much each overrun beyond the aim raises the price of risk, in logs.
 const GAIN: f32 = 0.1;
-const LOWEST_PRICE: f32 = 0.3;
+/// What a risk as large as the budget costs without debt, as a share of the job's limit.
+const LOWEST_PRICE: f32 = 0.02;
 const MOST_DEBT: f32 = 100.0;
+/// No single job runs a risk of more than this many budgets, whatever it would save.
+const MOST_RISK: f32 = 8.0;
 
 /// A ledger of overruns. Each completed job earns its share of the budget, each overrun spends one, and the deeper
 /// the debt, the dearer risk becomes, until every job keeps its own limit.
@@ -32,10 +35,12 @@ impl Calibration {
     /// The horizon with the best trade of time saved against the risk of killing the job. `siblings` are unfinished
     /// jobs of the same kind, which would all be outrun together.
     pub fn safe_limit(&self, curve: &SurvivalCurve, siblings: u32) -> Seconds {
-        let end = curve.seconds[SurvivalCurve::POINTS - 1];
+        let end = curve.end().0 as f32;
         let price = LOWEST_PRICE / self.budget * (GAIN * self.debt).exp() * (1.0 + siblings as f32 / 20.0).sqrt();
+        // Between the share of the limit saved and the hours saved: long limits hurt backfill more.
         let scale = (end.min(172_800.0) * 86_400.0).sqrt();
-        let points = curve.seconds.into_iter().zip(curve.still_running);
+        let points =
+            curve.seconds.into_iter().zip(curve.still_running).filter(|&(_, risk)| risk <= MOST_RISK * self.budget);
         let costs = points.map(|(seconds, risk)| (seconds, seconds / scale + price * risk));
         let (seconds, _) = costs.fold((end, end / scale), |best, next| if next.1 < best.1 { next } else { best });
         Seconds(seconds as u32)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::features::{Candidates, Horizons, Rows, describe_outcome};
+use crate::features::{Candidates, Horizons, Neighbours, Rows, describe_outcome};
 use crate::forest::Forest;
 use crate::memory::{Memory, Recall};
 use crate::prediction::{FailurePrediction, SurvivalCurve};
@@ -13,6 +13,8 @@ use crate::units::{Seconds, Timestamp};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Question {
+    /// How much does each of the user's latest jobs say about the runtime?
+    Neighbours,
     /// How accurate is each candidate runtime?
     Runtime,
     /// Is the job still running at each horizon?
@@ -24,15 +26,18 @@ pub enum Question {
 }
 
 impl Question {
-    pub const ALL: [Self; 5] = [Self::Runtime, Self::Survival, Self::Failure, Self::Timeout, Self::Brevity];
+    pub const ALL: [Self; 6] =
+        [Self::Neighbours, Self::Runtime, Self::Survival, Self::Failure, Self::Timeout, Self::Brevity];
 
     pub fn feature_names(self) -> Vec<String> {
         let (memory, mut names) = (Memory::default(), Vec::new());
         let recall = memory.recall(&JobRequest::default(), Timestamp(0));
+        let near = Neighbours::of(&recall);
         match self {
-            Self::Runtime => Candidates::of(&recall).describe(&recall, &mut names),
-            Self::Survival => Horizons::of(&recall).describe(&recall, &mut names),
-            Self::Failure | Self::Timeout | Self::Brevity => describe_outcome(&recall, &mut names),
+            Self::Neighbours => _ = near.describe(0, &mut names),
+            Self::Runtime => _ = Candidates::of(&recall, &near).describe(&recall, &near, &mut names),
+            Self::Survival => _ = Horizons::of(&recall).describe(&recall, &mut names),
+            Self::Failure | Self::Timeout | Self::Brevity => _ = describe_outcome(&recall, &near, &mut names),
         }
         names
     }
@@ -40,6 +45,7 @@ impl Question {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Forests {
+    pub neighbours: Forest,
     pub runtime: Forest,
     pub survival: Forest,
     pub failure: Forest,
@@ -50,6 +56,7 @@ pub struct Forests {
 impl Forests {
     pub fn get(&self, question: Question) -> &Forest {
         match question {
+            Question::Neighbours => &self.neighbours,
             Question::Runtime => &self.runtime,
             Question::Survival => &self.survival,
             Question::Failure => &self.failure,
@@ -63,17 +70,18 @@ impl Forests {
     }
 
     pub(crate) fn likely_runtime(&self, recall: &Recall) -> Seconds {
-        let (candidates, mut rows) = (Candidates::of(recall), Rows::default());
-        candidates.describe(recall, &mut rows);
-        let scores = rows.score(&self.runtime, candidates.seconds().len());
+        let near = Neighbours::of(recall).weigh(&self.neighbours);
+        let (candidates, mut rows) = (Candidates::of(recall, &near), Rows::default());
+        let priors = candidates.describe(recall, &near, &mut rows);
+        let scores = rows.score(&self.runtime, &priors, candidates.seconds().len());
         let best = candidates.seconds().iter().zip(scores).max_by(|a, b| a.1.total_cmp(&b.1));
         Seconds(best.map_or(1, |(&seconds, _)| seconds as u32))
     }
 
     pub(crate) fn survival_curve(&self, recall: &Recall) -> SurvivalCurve {
         let (horizons, mut rows) = (Horizons::of(recall), Rows::default());
-        horizons.describe(recall, &mut rows);
-        let scores = rows.score(&self.survival, SurvivalCurve::POINTS);
+        let priors = horizons.describe(recall, &mut rows);
+        let scores = rows.score(&self.survival, &priors, SurvivalCurve::POINTS);
         let mut still_running: [f32; _] = std::array::from_fn(|point| probability(scores[point]));
         // Where trees disagree with the order of time, believe the longer runtime.
         for point in (1..SurvivalCurve::POINTS).rev() {
@@ -84,14 +92,14 @@ impl Forests {
 
     pub(crate) fn outcome(&self, recall: &Recall, flag_threshold: f32) -> FailurePrediction {
         let mut rows = Rows::default();
-        describe_outcome(recall, &mut rows);
-        let chance = |forest| probability(rows.score(forest, 1)[0]);
-        let probability = chance(&self.failure);
-        let leaves_after = Seconds((FailurePrediction::BRIEF.0 as f32 / chance(&self.brevity)) as u32);
+        let priors = describe_outcome(recall, &Neighbours::of(recall), &mut rows);
+        let chance = |forest, prior| probability(rows.score(forest, &[prior; _], 1)[0]);
+        let probability = chance(&self.failure, priors.failure);
+        let leaves_after = Seconds((FailurePrediction::BRIEF.0 as f32 / chance(&self.brevity, priors.brevity)) as u32);
         FailurePrediction {
             probability,
             flagged: probability >= flag_threshold,
-            timeout_probability: recall.limit().map_or(0.0, |_| chance(&self.timeout)),
+            timeout_probability: recall.limit().map_or(0.0, |_| chance(&self.timeout, priors.timeout)),
             reason: recall.reason(),
             fails_after: recall.fails_after(),
             leaves_after: recall.limit().map_or(leaves_after, |limit| leaves_after.min(limit)),

@@ -14,6 +14,8 @@ use crate::prediction::{FailurePrediction, PastJob, Prediction, RuntimePredictio
 use crate::request::JobRequest;
 use crate::units::{Seconds, Timestamp};
 
+const REPEATED_TIMEOUTS: usize = 3;
+
 /// Clones share all that neither has changed, so a writer can feed its own and publish it after each batch.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
@@ -122,8 +124,15 @@ impl Model {
     }
 
     fn runtime(&self, recall: &Recall, request: &JobRequest, now: Timestamp) -> RuntimePrediction {
-        let curve = self.forests.survival_curve(recall);
-        let likely = self.forests.likely_runtime(recall);
+        let mut curve = self.forests.survival_curve(recall);
+        let mut likely = self.forests.likely_runtime(recall);
+        // Jobs that keep hitting their limit need at least as long as they got, whatever the completed ones took.
+        if recall.latest_timeouts().count() >= REPEATED_TIMEOUTS
+            && let Some(bound) = recall.latest_timeouts().chain(recall.limit()).min()
+        {
+            likely = likely.max(bound);
+            curve.seconds = curve.seconds.map(|seconds| seconds.max(bound.0 as f32));
+        }
         let limit = self.safe_limit(recall, &curve).max(likely);
         let plan = curve.quantile(RuntimePrediction::DEFAULT_PLAN_QUANTILE).min(limit);
         let mut runtime = RuntimePrediction { likely, plan, limit, history: recall[Scope::Cluster].completed, curve };
@@ -135,8 +144,8 @@ impl Model {
 
     fn safe_limit(&self, recall: &Recall, curve: &SurvivalCurve) -> Seconds {
         let own_limit = recall.limit().unwrap_or(Seconds(u32::MAX));
-        if recall.cut_short_at().is_some() && recall.limit().is_some() {
-            return own_limit;
+        if recall.latest_timeouts().next().is_some() {
+            return recall.limit().unwrap_or(curve.end());
         }
         let kind = &recall[Scope::Kind];
         self.calibration.safe_limit(curve, kind.waiting.saturating_add(kind.running)).min(own_limit)

@@ -55,6 +55,11 @@ impl SurvivalCurve {
         Self { seconds: [runtime.0 as f32; Self::POINTS], still_running: [0.0; Self::POINTS] }
     }
 
+    /// The last point: the job's own limit, or a far time if it has none.
+    pub fn end(&self) -> Seconds {
+        Seconds(self.seconds[Self::POINTS - 1] as u32)
+    }
+
     pub fn quantile(&self, quantile: f32) -> Seconds {
         let rest = 1.0 - quantile;
         let seconds = match self.still_running.iter().position(|&chance| chance <= rest) {

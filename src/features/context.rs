@@ -3,24 +3,22 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Sink;
-use crate::forest::Column;
 use crate::memory::{Recall, Scope, Track};
-use crate::units::Seconds;
 
-const DAY: u32 = 86_400;
+pub const DAY: u32 = 86_400;
+
+/// Rules are surer than they should be, so a prior takes only this much of their log odds.
+const PRIOR_STRENGTH: f32 = 0.8;
 
 pub fn describe_request(recall: &Recall, sink: &mut impl Sink) {
     let request = &recall.request;
     let label = |text: &[u8]| (xxh3_64(text) % 251) as f32;
+    let memory = request.memory.map_or(f32::NAN, |memory| memory.0 as f32);
     sink.value("time limit", None, limit(recall));
     sink.value("CPUs", None, request.cpus as f32);
     sink.value("nodes", None, request.nodes as f32);
     sink.value("GPUs", None, request.gpus as f32);
-    sink.value(
-        "memory per CPU",
-        None,
-        request.memory.map_or(f32::NAN, |all| all.0 as f32 / request.cpus.max(1) as f32),
-    );
+    sink.value("memory per CPU", None, memory / request.cpus.max(1) as f32);
     sink.value("is an array", None, f32::from(request.array_tasks > 0));
     sink.value("partition", None, label(request.partition));
     sink.value("QOS", None, label(request.qos));
@@ -34,32 +32,35 @@ pub fn describe_activity(recall: &Recall, scope: Scope, sink: &mut impl Sink) {
     sink.value("jobs running", scope, track.running as f32);
 }
 
+pub fn describe_completions(recall: &Recall, scope: Scope, sink: &mut impl Sink) {
+    let track = &recall[scope];
+    sink.value("jobs completed", scope, track.completed as f32);
+    sink.value("time since the last completion", scope, recall.age(track.last_completed));
+    sink.value("steadiness", scope, steadiness(track));
+}
+
 pub fn limit(recall: &Recall) -> f32 {
     recall.limit().map_or(f32::NAN, |limit| limit.0 as f32)
 }
 
-pub fn known(duration: Seconds) -> f32 {
-    if duration.0 == 0 { f32::NAN } else { duration.0 as f32 }
+/// The memory keeps 0 for what never happened.
+pub fn known(seconds: u32) -> f32 {
+    if seconds == 0 { f32::NAN } else { seconds as f32 }
 }
 
-pub fn last_runtime(track: &Track) -> f32 {
-    track.runtimes().first().map_or(f32::NAN, |&runtime| runtime as f32)
+/// The runtime of the completed job `back` places before the last.
+pub fn past_runtime(track: &Track, back: usize) -> f32 {
+    track.runtimes().get(back).map_or(f32::NAN, |&runtime| runtime as f32)
 }
 
 pub fn oldest_running(recall: &Recall, scope: Scope) -> f32 {
-    recall.age(recall[scope].oldest_start().unwrap_or(0)).max(1.0)
-        * if recall[scope].running > 0 { 1.0 } else { f32::NAN }
-}
-
-/// Each of `times` as a multiple of `base`.
-pub fn relative(times: &Column, base: f32) -> Column {
-    let inverse = base.recip();
-    times.map(|time| time * inverse)
+    recall[scope].oldest_start().map_or(f32::NAN, |start| recall.age(start).max(1.0))
 }
 
 /// The accuracy of predicting one runtime when the other is true.
 pub fn likeness(a: f32, b: f32) -> f32 {
-    if a < b { a / b } else { b / a }
+    let (low, high) = if a < b { (a, b) } else { (b, a) };
+    low / high
 }
 
 /// How well each completed run foretold the next.
@@ -71,10 +72,21 @@ pub fn steadiness(track: &Track) -> f32 {
 
 /// The share of set bits among the newest `ended`, each counting half as much as the one after it.
 pub fn recent_share(bits: u32, ended: u32) -> f32 {
-    bits.reverse_bits() as f32 / (u32::MAX.checked_shl(32 - ended.min(32)).unwrap_or(0)) as f32
+    bits.reverse_bits() as f32 / u32::MAX.unbounded_shl(32 - ended.min(32)) as f32
 }
 
-/// The share of set bits among the newest `window`, or among all `ended` if those are fewer.
-pub fn share(bits: u32, ended: u32, window: u32) -> f32 {
-    (bits << (32 - window)).count_ones() as f32 / ended.min(window) as f32
+/// The share of set bits among the newest `window`, drawn towards `prior` as by `weight` further jobs.
+pub fn share(bits: u32, ended: u32, window: u32, prior: f32, weight: f32) -> f32 {
+    ((bits << (32 - window)).count_ones() as f32 + prior * weight) / (ended.min(window) as f32 + weight)
+}
+
+/// How often jobs like this one hit their limit lately. Each scope is drawn towards the wider ones.
+pub fn timeout_rate(recall: &Recall) -> f32 {
+    let scopes = [Scope::Site, Scope::User, Scope::Limit, Scope::Kind].map(|scope| &recall[scope]);
+    scopes.into_iter().fold(0.05, |wider, track| share(track.timeout_bits, track.ended, 16, wider, 3.0))
+}
+
+pub fn prior_log_odds(chance: f32) -> f32 {
+    let chance = chance.clamp(1e-4, 0.9999);
+    PRIOR_STRENGTH * (chance / (1.0 - chance)).ln()
 }

@@ -1,16 +1,17 @@
 //! The times at which a forest is asked: will this job still be running?
 
 use super::Sink;
+use super::columns::*;
 use super::context::*;
 use crate::forest::{Column, ROWS};
+use crate::memory::Recall;
 use crate::memory::Scope::*;
-use crate::memory::{Recall, Track};
 use crate::prediction::SurvivalCurve;
 
 const POINTS: usize = SurvivalCurve::POINTS;
 
 /// The last horizon of a job without a limit, unless its user's jobs have run longer.
-const FAR: f32 = 30.0 * 86_400.0;
+const FAR: f32 = 30.0 * DAY as f32;
 
 /// Rising times, dense around the runtimes of similar jobs. The last is the job's limit.
 pub struct Horizons {
@@ -43,15 +44,13 @@ impl Horizons {
     }
 
     /// One row for each horizon.
-    pub fn describe(&self, recall: &Recall, sink: &mut impl Sink) {
+    pub fn describe(&self, recall: &Recall, sink: &mut impl Sink) -> Column {
         describe_request(recall, sink);
         for scope in [Exact, Kind, Cluster, User] {
             let track = &recall[scope];
-            sink.value("jobs completed", scope, track.completed as f32);
-            sink.value("time since the last completion", scope, recall.age(track.last_completed));
-            sink.value("steadiness", scope, steadiness(track));
+            describe_completions(recall, scope, sink);
             sink.value("timeouts just now", scope, recent_share(track.timeout_bits, track.ended));
-            sink.value("timeouts in 32", scope, share(track.timeout_bits, track.ended, 32));
+            sink.value("timeouts in 32", scope, share(track.timeout_bits, track.ended, 32, 0.0, 0.0));
         }
         for scope in [Kind, User] {
             describe_activity(recall, scope, sink);
@@ -59,23 +58,37 @@ impl Horizons {
         }
 
         let times = &self.seconds;
+        let by_rule = self.by_rule(recall);
         sink.column("horizon", None, *times);
-        sink.column("horizon over the limit", None, relative(times, limit(recall)));
-        sink.column("horizon over the usual runtime", None, relative(times, self.usual));
+        sink.column("chance by rule", None, by_rule);
         for scope in [Exact, Kind, Script, Limit, Size, Folder, Cluster, User, Site] {
-            sink.column("recent runs past the horizon", scope, share_past(times, &recall[scope]));
+            sink.column("recent runs past the horizon", scope, share_past(times, fading(&recall[scope], 0.8)));
         }
+        let mut over = |name, scope: Option<_>, base| sink.column(name, scope, relative(times, base));
+        over("horizon over the limit", None, limit(recall));
+        over("horizon over the usual runtime", None, self.usual);
+        over("horizon over the last timeout", Some(Cluster), known(recall[Cluster].last_timeout.0));
         for scope in [Exact, Kind, Limit, Cluster, User] {
-            let track = &recall[scope];
-            let highest = track.runtimes().iter().max().map_or(f32::NAN, |&runtime| runtime as f32);
-            sink.column("horizon over the longest recent run", scope, relative(times, highest));
-            sink.column("horizon over the longest run", scope, relative(times, known(track.longest)));
+            let highest = recall[scope].runtimes().iter().copied().fold(0, u32::max);
+            over("horizon over the longest recent run", Some(scope), known(highest));
+            over("horizon over the longest run", Some(scope), known(recall[scope].longest.0));
         }
         for scope in [Kind, User] {
-            sink.column("horizon over the last runtime", scope, relative(times, last_runtime(&recall[scope])));
-            sink.column("horizon over the oldest running", scope, relative(times, oldest_running(recall, scope)));
+            over("horizon over the last runtime", Some(scope), past_runtime(&recall[scope], 0));
+            over("horizon over the oldest running", Some(scope), oldest_running(recall, scope));
         }
-        sink.column("horizon over the last timeout", Cluster, relative(times, known(recall[Cluster].last_timeout)));
+        by_rule.map(prior_log_odds)
+    }
+
+    /// Each scope's runs, drawn towards the wider ones'. A timeout outlasts every horizon.
+    fn by_rule(&self, recall: &Recall) -> Column {
+        let times = &self.seconds;
+        let mut chances = relative(times, times[POINTS - 1]).map(|share| 1.0 - share.sqrt().sqrt());
+        for track in [User, Cluster, Kind, Exact].map(|scope| &recall[scope]) {
+            let runs = track.completed.min(6) as f32;
+            chances = mix(&chance_past(times, fading(track, 0.85)), runs / (runs + 2.0), &chances);
+        }
+        mix(&[1.0; ROWS], timeout_rate(recall), &chances)
     }
 }
 
@@ -85,16 +98,4 @@ fn median_and_highest(runtimes: &[u32]) -> (f32, f32) {
         _ => runtimes[0],
     };
     (median.max(1) as f32, runtimes.iter().take(8).fold(1, |high, &runtime| runtime.max(high)) as f32)
-}
-
-fn share_past(times: &Column, track: &Track) -> Column {
-    let (mut sums, mut weight, mut weights) = ([0.0; ROWS], 1.0, 0.0);
-    for &runtime in track.runtimes() {
-        for row in 0..ROWS {
-            sums[row] += if runtime as f32 > times[row] { weight } else { 0.0 };
-        }
-        weights += weight;
-        weight *= 0.8;
-    }
-    relative(&sums, weights)
 }

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use crate::forest::{Column, Forest, MAX_FEATURES, ROWS};
 use crate::memory::Scope;
 
-const MAX_COLUMNS: usize = 64;
+const MAX_COLUMNS: usize = 48;
 
 /// Shared values come first, then columns, as [`Forest::score_rows`] takes them.
 pub trait Sink {
@@ -13,7 +13,7 @@ pub trait Sink {
     fn column(&mut self, name: &'static str, scope: impl Into<Option<Scope>>, column: Column);
 }
 
-/// The features of one job: a single row, or one row for each of several runtimes.
+/// The features of one job: a single row, or one row for each of several things that are scored.
 #[derive(Default)]
 pub struct Rows {
     shared: ArrayVec<f32, MAX_FEATURES>,
@@ -21,19 +21,15 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn width(&self) -> usize {
-        self.shared.len() + self.columns.len()
-    }
-
     pub fn row(&self, index: usize) -> impl Iterator<Item = f32> {
         self.shared.iter().copied().chain(self.columns.iter().map(move |column| column[index]))
     }
 
-    /// The scores of the first `count` rows.
-    pub fn score(&self, forest: &Forest, count: usize) -> Column {
+    /// The first `count` rows' `priors`, each with the forest's correction added.
+    pub fn score(&self, forest: &Forest, priors: &Column, count: usize) -> Column {
         let mut scores = [f32::NEG_INFINITY; ROWS];
         forest.score_rows(&self.shared, &self.columns, &mut scores[..count]);
-        scores
+        std::array::from_fn(|row| priors[row] + scores[row])
     }
 }
 

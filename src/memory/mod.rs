@@ -1,5 +1,6 @@
 //! Recent history, kept current by job events. Features read it; it is bounded and forgets the oldest.
 
+mod diary;
 mod fields;
 mod recall;
 mod scope;
@@ -11,12 +12,13 @@ use serde::{Deserialize, Serialize};
 use crate::event::{EventKind, JobEvent, JobPart, Outcome};
 use crate::request::JobRequest;
 use crate::units::{Seconds, Timestamp};
+pub(crate) use diary::{DIARY_JOBS, Diary, EndedJob, Sketch, UnfinishedJob};
 pub use fields::Fields;
 pub use recall::Recall;
 pub use scope::Scope;
 use scope::{Keys, combine};
 use table::{Key, Table};
-pub(crate) use track::{Moment, RUNTIMES, Run, Track};
+pub(crate) use track::{Moment, Run, Track};
 
 /// How long an event may take to reach the memory. Training and evaluation hold events back as long.
 pub const DELAY: Seconds = Seconds(30);
@@ -25,22 +27,24 @@ pub const DELAY: Seconds = Seconds(30);
 pub struct Memory {
     fields: Fields,
     tracks: Tracks,
-    unfinished: Table<Unfinished, 1024>,
+    diaries: Table<Diary, 224>,
+    unfinished: Table<Unfinished, 768>,
     as_of: Timestamp,
 }
 
 /// Three tables, so that a flood of new names pushes out neither users nor their habits.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Tracks {
-    users: Table<Track, 384>,
-    habits: Table<Track, 3072>,
-    names: Table<Track, 1536>,
+    users: Table<Track, 256>,
+    habits: Table<Track, 2560>,
+    names: Table<Track, 1024>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Unfinished {
     /// Kept because a request can change while the job waits.
     keys: Keys,
+    sketch: Sketch,
     started: Option<Moment>,
     safe_limit: Option<Seconds>,
 }
@@ -62,7 +66,8 @@ impl Memory {
     pub fn recall<'a>(&'a self, request: &JobRequest<'a>, now: Timestamp) -> Recall<'a> {
         let request = self.fields.keep(request);
         let keys = Keys::of(&request);
-        Recall::new(request, moment(now), Scope::ALL.map(|scope| self.tracks.get(&keys, scope)))
+        let tracks = Scope::ALL.map(|scope| self.tracks.get(&keys, scope));
+        Recall::new(request, keys.asked(), moment(now), tracks, self.diaries.get(keys.get(Scope::User)))
     }
 
     /// Takes in an event. The `safe_limit` given with a submission is handed back with that job's end.
@@ -70,48 +75,51 @@ impl Memory {
         self.as_of = self.as_of.max(event.at);
         let (run, now) = (run_key(event), moment(event.at));
         let request = self.fields.keep(&event.request);
-        match event.kind {
-            EventKind::Submitted if self.unfinished.get(run).is_none() => {
-                let keys = Keys::of(&request);
+        let known = self.unfinished.get(run).copied();
+        let keys = known.map_or_else(|| Keys::of(&request), |job| job.keys);
+        let (diary, _) = self.diaries.touch(keys.get(Scope::User), event.at, Diary::default);
+        let sketch =
+            known.map_or_else(|| diary.sketch(&request, keys.asked(), moment(event.submitted)), |job| job.sketch);
+        let noted = UnfinishedJob { sketch, started: 0, run: run.subject as u32 };
+        let leave = |track: &mut Track| known.inspect(|job| track.leave(job.started));
+        match (event.kind, known) {
+            (EventKind::Submitted, Some(_)) | (EventKind::Started, Some(Unfinished { started: Some(_), .. })) => {}
+            (EventKind::Submitted, None) => {
+                diary.submit(noted);
                 self.tracks.touch(&keys, event.at, |track| track.enqueue(now));
-                self.follow(run, event.at, Unfinished { keys, started: None, safe_limit });
+                self.follow(run, event.at, Unfinished { keys, sketch, started: None, safe_limit });
             }
-            EventKind::Submitted => {}
-            EventKind::Started => match self.unfinished.get_mut(run) {
-                Some(Unfinished { started: Some(_), .. }) => {}
-                Some(job) => {
-                    job.started = Some(now);
-                    self.tracks.touch(&job.keys, event.at, |track| {
-                        track.leave(None);
-                        track.start(now);
-                    });
-                }
-                None => {
-                    let keys = Keys::of(&request);
-                    self.tracks.touch(&keys, event.at, |track| track.start(now));
-                    self.follow(run, event.at, Unfinished { keys, started: Some(now), safe_limit: None });
-                }
-            },
-            EventKind::Ended { outcome, runtime } => {
-                let job = self.unfinished.remove(run);
-                let keys = job.as_ref().map_or_else(|| Keys::of(&request), |job| job.keys);
-                let telling = runtime.filter(|_| outcome != Outcome::Interrupted);
+            (EventKind::Started, _) => {
+                diary.follow(UnfinishedJob { started: now, ..noted });
                 self.tracks.touch(&keys, event.at, |track| {
-                    if let Some(job) = &job {
-                        track.leave(job.started);
-                    }
+                    leave(track);
+                    track.start(now);
+                });
+                let safe_limit = known.and_then(|job| job.safe_limit);
+                self.follow(run, event.at, Unfinished { keys, sketch, started: Some(now), safe_limit });
+            }
+            (EventKind::Ended { outcome, runtime }, _) => {
+                let telling = runtime.filter(|_| outcome != Outcome::Interrupted);
+                diary.forget(noted.run);
+                telling.inspect(|runtime| {
+                    diary.record(EndedJob { sketch, ended: now, elapsed: runtime.0.max(1), outcome })
+                });
+                self.tracks.touch(&keys, event.at, |track| {
+                    leave(track);
                     if let Some(runtime) = telling {
                         track.record(Run { job: event.job, ended: now, runtime, outcome }, request.time_limit);
                     }
                 });
-                return job?.safe_limit;
+                return self.unfinished.remove(run)?.safe_limit;
             }
         }
         None
     }
 
     fn follow(&mut self, run: Key, at: Timestamp, job: Unfinished) {
-        if let (_, Some(forgotten)) = self.unfinished.touch(run, at, || job) {
+        let (place, forgotten) = self.unfinished.touch(run, at, || job);
+        *place = job;
+        if let Some(forgotten) = forgotten {
             self.tracks.touch(&forgotten.keys, at, |track| track.leave(forgotten.started));
         }
     }
@@ -120,7 +128,7 @@ impl Memory {
 impl Tracks {
     fn get(&self, keys: &Keys, scope: Scope) -> Option<&Track> {
         match scope {
-            Scope::User => self.users.get(keys.get(scope)),
+            Scope::User | Scope::Everyone => self.users.get(keys.get(scope)),
             Scope::Exact | Scope::Script | Scope::Folder => self.names.get(keys.get(scope)),
             _ => self.habits.get(keys.get(scope)),
         }
@@ -129,7 +137,7 @@ impl Tracks {
     fn touch(&mut self, keys: &Keys, at: Timestamp, change: impl Fn(&mut Track)) {
         for scope in Scope::ALL {
             let (track, _) = match scope {
-                Scope::User => self.users.touch(keys.get(scope), at, Track::default),
+                Scope::User | Scope::Everyone => self.users.touch(keys.get(scope), at, Track::default),
                 Scope::Exact | Scope::Script | Scope::Folder => self.names.touch(keys.get(scope), at, Track::default),
                 _ => self.habits.touch(keys.get(scope), at, Track::default),
             };

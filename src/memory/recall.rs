@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::{Moment, Scope, Track};
+use super::{Diary, Moment, Scope, Sketch, Track};
 use crate::event::Outcome;
 use crate::prediction::{Basis, PastJob, Reason};
 use crate::request::JobRequest;
@@ -17,6 +17,8 @@ const REASON_JOBS: u32 = 10;
 pub struct Recall<'a> {
     pub(crate) request: JobRequest<'a>,
     pub(crate) now: Moment,
+    pub(crate) sketch: Sketch,
+    pub(crate) diary: &'a Diary,
     tracks: [&'a Track; Scope::COUNT],
 }
 
@@ -29,9 +31,23 @@ impl Index<Scope> for Recall<'_> {
 }
 
 impl<'a> Recall<'a> {
-    pub(super) fn new(request: JobRequest<'a>, now: Moment, tracks: [Option<&'a Track>; Scope::COUNT]) -> Self {
+    pub(super) fn new(
+        request: JobRequest<'a>,
+        asked: u16,
+        now: Moment,
+        tracks: [Option<&'a Track>; Scope::COUNT],
+        diary: Option<&'a Diary>,
+    ) -> Self {
         static NOTHING: std::sync::LazyLock<Track> = std::sync::LazyLock::new(Track::default);
-        Self { request, now, tracks: tracks.map(|track| track.unwrap_or(&NOTHING)) }
+        static BLANK: std::sync::LazyLock<Diary> = std::sync::LazyLock::new(Diary::default);
+        let diary = diary.unwrap_or(&BLANK);
+        Self {
+            request,
+            now,
+            sketch: diary.sketch(&request, asked, now),
+            diary,
+            tracks: tracks.map(|track| track.unwrap_or(&NOTHING)),
+        }
     }
 
     pub(crate) fn limit(&self) -> Option<Seconds> {
@@ -45,7 +61,7 @@ impl<'a> Recall<'a> {
 
     /// The nearest scope in which a job has completed.
     pub(crate) fn nearest_completed(&self) -> Option<Scope> {
-        Scope::ALL.into_iter().find(|&scope| self[scope].completed > 0)
+        Scope::ALL[..=Scope::Site as usize].iter().copied().find(|&scope| self[scope].completed > 0)
     }
 
     /// The user's own nearest group with enough ended jobs to speak of.
@@ -84,9 +100,10 @@ impl<'a> Recall<'a> {
         self.cited().1.latest().iter().map(past).collect()
     }
 
-    /// How long the user's similar jobs ran before their limit killed them, if the latest one ended so.
-    pub(crate) fn cut_short_at(&self) -> Option<Seconds> {
-        let track = SIMILAR.into_iter().map(|scope| &self[scope]).find(|track| track.ended > 0)?;
-        track.latest().first().filter(|run| run.outcome == Outcome::Timeout).map(|run| run.runtime)
+    /// The runs at the head of the user's nearest similar jobs that their limit killed: lower bounds on the runtime.
+    pub(crate) fn latest_timeouts(&self) -> impl Iterator<Item = Seconds> {
+        let track = SIMILAR.into_iter().map(|scope| &self[scope]).find(|track| track.ended > 0);
+        let latest = track.into_iter().flat_map(Track::latest);
+        latest.take_while(|run| run.outcome == Outcome::Timeout).map(|run| run.runtime)
     }
 }

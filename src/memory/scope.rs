@@ -8,12 +8,12 @@ use crate::key_hasher::KeyHasher;
 use crate::lsn::NameCluster;
 use crate::request::JobRequest;
 
-/// What earlier jobs share with a request, nearest first. All but `Site` hold one user's jobs.
+/// What earlier jobs share with a request, nearest first. Those before `Site` hold one user's jobs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     /// The name and everything asked for.
     Exact,
-    /// The name cluster and everything asked for.
+    /// The name cluster, limit and CPUs.
     Kind,
     /// The name, working directory and submit line.
     Script,
@@ -29,20 +29,24 @@ pub enum Scope {
     User,
     /// The name cluster and limit, whoever the user is.
     Site,
+    /// The account.
+    Group,
+    /// The partition.
+    Everyone,
 }
 
 impl Scope {
-    pub const COUNT: usize = 10;
+    pub const COUNT: usize = 12;
     pub const ALL: [Self; Self::COUNT] = {
         use Scope::*;
-        [Exact, Kind, Script, Limit, Shape, Size, Folder, Cluster, User, Site]
+        [Exact, Kind, Script, Limit, Shape, Size, Folder, Cluster, User, Site, Group, Everyone]
     };
 
     /// The words that end a feature's name.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Exact => "same name and request",
-            Self::Kind => "similar name, same request",
+            Self::Kind => "similar name, same limit and CPUs",
             Self::Script => "same script",
             Self::Limit => "similar name, same limit",
             Self::Shape => "same limit and CPUs",
@@ -50,7 +54,9 @@ impl Scope {
             Self::Folder => "same folder and limit",
             Self::Cluster => "similar name",
             Self::User => "same user",
-            Self::Site => "all users",
+            Self::Site => "similar name and limit, all users",
+            Self::Group => "same account",
+            Self::Everyone => "same partition",
         }
     }
 }
@@ -80,7 +86,7 @@ impl Keys {
         let subject = |scope: Scope| {
             let parts = match scope {
                 Scope::Exact => [name, asked, 0],
-                Scope::Kind => [cluster, asked, 0],
+                Scope::Kind => [cluster, limit, cpus],
                 Scope::Script => [name, folder, accounted(request.submit_line)],
                 Scope::Limit | Scope::Site => [cluster, limit, 0],
                 Scope::Shape => [limit, cpus, 0],
@@ -88,14 +94,24 @@ impl Keys {
                 Scope::Folder => [folder, limit, 0],
                 Scope::Cluster => [cluster, 0, 0],
                 Scope::User => [0; 3],
+                Scope::Group => [xxh3_64(request.account), 0, 0],
+                Scope::Everyone => [xxh3_64(request.partition), 0, 0],
             };
             combine(&[scope as u64, parts[0], parts[1], parts[2]])
         };
         Self { user: xxh3_64(request.user), subjects: Scope::ALL.map(subject) }
     }
 
+    /// A short digest of the name and everything asked for.
+    pub fn asked(&self) -> u16 {
+        self.subjects[Scope::Exact as usize] as u16
+    }
+
     pub fn get(&self, scope: Scope) -> Key {
-        Key { owner: if scope == Scope::Site { 0 } else { self.user }, subject: self.subjects[scope as usize] }
+        Key {
+            owner: if scope as u8 >= Scope::Site as u8 { 0 } else { self.user },
+            subject: self.subjects[scope as usize],
+        }
     }
 }
 
@@ -103,9 +119,13 @@ pub fn combine<const N: usize>(parts: &[u64; N]) -> u64 {
     xxh3_64(parts.map(u64::to_le_bytes).as_flattened())
 }
 
-/// Hashes only what survives accounting, which turns `"` into a backtick and may turn other scripts into `?`.
+/// What survives accounting, which turns `"` into a backtick and may turn other scripts into `?`.
+pub fn accounted_bytes(text: &[u8]) -> impl Iterator<Item = u8> {
+    text.iter().copied().filter(|byte| byte.is_ascii() && !matches!(byte, b'?' | b'"' | b'`'))
+}
+
 fn accounted(text: &[u8]) -> u64 {
     let mut hasher = KeyHasher::default();
-    text.iter().filter(|byte| byte.is_ascii() && !b"?\"`".contains(byte)).for_each(|&byte| hasher.push(byte));
+    accounted_bytes(text).for_each(|byte| hasher.push(byte));
     hasher.finish()
 }

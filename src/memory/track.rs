@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::event::{JobId, Outcome};
 use crate::units::{Minutes, Seconds};
 
-pub const RUNTIMES: usize = 16;
+const RUNTIMES: usize = 16;
 
 /// Unix time in 32 bits, which last until 2106. Zero is never.
 pub type Moment = u32;
@@ -16,6 +16,25 @@ pub struct Run {
     pub ended: Moment,
     pub runtime: Seconds,
     pub outcome: Outcome,
+}
+
+/// A share in which older cases fade.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Rate {
+    hits: f32,
+    cases: f32,
+}
+
+impl Rate {
+    fn add(&mut self, hit: bool, weight: f32, fading: f32) {
+        let kept = 1.0 - fading * weight;
+        *self = Self { hits: self.hits * kept + f32::from(hit) * weight, cases: self.cases * kept + weight };
+    }
+
+    /// The share, as if `weight` further cases had the share `prior`.
+    pub fn towards(self, prior: f32, weight: f32) -> f32 {
+        (self.hits + prior * weight) / (self.cases + weight)
+    }
 }
 
 /// Arrays and bit sets are newest first.
@@ -30,7 +49,10 @@ pub struct Track {
     pub out_of_memory_bits: u32,
     pub timeout_bits: u32,
     pub cancelled_bits: u32,
-    pub failures: u32,
+    /// Failed among the jobs that completed or failed, over the last few hundred.
+    pub failures: Rate,
+    /// The same, with jobs that end close together counting as one.
+    pub failed_sittings: Rate,
     pub longest: Seconds,
     pub last_timeout: Seconds,
     pub last_failure: Seconds,
@@ -38,7 +60,6 @@ pub struct Track {
     pub last_share: f32,
     pub last_completed: Moment,
     pub last_submitted: Moment,
-    pub last_started: Moment,
     pub waiting: u32,
     pub running: u32,
     /// The starts of a few running jobs. Earlier starts keep their places, so the oldest is among them or near it.
@@ -65,7 +86,6 @@ impl Track {
 
     pub fn start(&mut self, now: Moment) {
         self.running = self.running.saturating_add(1);
-        self.last_started = now;
         if let Some(free) = self.running_since.iter_mut().find(|since| **since == 0) {
             *free = now;
         }
@@ -84,6 +104,11 @@ impl Track {
     }
 
     pub fn record(&mut self, run: Run, limit: Option<Minutes>) {
+        if run.outcome == Outcome::Completed || run.outcome.is_failure() {
+            let pause = run.ended.saturating_sub(self.latest[0].ended) as f32;
+            self.failures.add(run.outcome.is_failure(), 1.0, 0.004);
+            self.failed_sittings.add(run.outcome.is_failure(), (pause + 30.0) / (pause + 1800.0), 0.03);
+        }
         self.latest.rotate_right(1);
         self.latest[0] = run;
         self.ended = self.ended.saturating_add(1);
@@ -103,7 +128,6 @@ impl Track {
                 self.last_share = limit.map_or(0.0, |limit| runtime.0 as f32 / limit.seconds().0.max(1) as f32);
             }
             Outcome::Failed | Outcome::OutOfMemory => {
-                self.failures = self.failures.saturating_add(1);
                 self.last_failure = runtime;
             }
             Outcome::Timeout => self.last_timeout = runtime,

@@ -1,7 +1,6 @@
 //! Trains forests with LightGBM.
 
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use lightgbm3::{Booster, Dataset};
@@ -9,86 +8,12 @@ use serde_json::{Value, json};
 use spredict::forest::Forest;
 
 use crate::TrainError;
+use crate::examples::Examples;
+use crate::goal::Goal;
 use crate::lightgbm_text::to_forest;
 
-static LIGHTGBM_MICROS: AtomicU64 = AtomicU64::new(0);
-
-/// How long this process has spent training in LightGBM.
-pub fn time_in_lightgbm() -> Duration {
-    Duration::from_micros(LIGHTGBM_MICROS.load(Ordering::Relaxed))
-}
-
-#[derive(Clone, Default)]
-pub struct Examples {
-    values: Vec<f32>,
-    labels: Vec<f32>,
-    weights: Vec<f32>,
-    group_ends: Vec<usize>,
-}
-
-impl Examples {
-    pub fn push(&mut self, row: impl Iterator<Item = f32>, label: f32, weight: f32) {
-        self.values.extend(row);
-        self.labels.push(label);
-        self.weights.push(weight);
-    }
-
-    /// Marks the rows since the last call as rivals for [`Goal::BestOfGroup`].
-    pub fn end_group(&mut self) {
-        self.group_ends.push(self.labels.len());
-    }
-
-    pub fn len(&self) -> usize {
-        self.labels.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.labels.is_empty()
-    }
-
-    fn width(&self) -> usize {
-        self.values.len() / self.len().max(1)
-    }
-
-    /// Each row with its label and weight.
-    pub fn rows(&self) -> impl Iterator<Item = (&[f32], f32, f32)> {
-        let rows = self.values.chunks(self.width().max(1));
-        rows.zip(&self.labels).zip(&self.weights).map(|((row, &label), &weight)| (row, label, weight))
-    }
-
-    /// A copy of the first `count` rows.
-    pub fn first(&self, count: usize) -> Self {
-        let values = self.values[..count * self.width()].to_vec();
-        Self {
-            values,
-            labels: self.labels[..count].to_vec(),
-            weights: self.weights[..count].to_vec(),
-            group_ends: vec![],
-        }
-    }
-
-    /// Without job names, several scopes hold the same jobs. LightGBM skips a constant column, but not a copy.
-    fn blank_repeated_columns(&mut self) {
-        let width = self.width();
-        let mut digests = vec![0u64; width];
-        for row in self.values.chunks(width) {
-            for (digest, value) in digests.iter_mut().zip(row) {
-                *digest = (digest.rotate_left(23) ^ u64::from(value.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            }
-        }
-        let mut first_with = HashMap::new();
-        let repeated: Vec<_> = (0..width).filter(|&at| *first_with.entry(digests[at]).or_insert(at) != at).collect();
-        self.values.chunks_mut(width).for_each(|row| repeated.iter().for_each(|&at| row[at] = 0.0));
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Goal {
-    /// The log odds of a label between 0 and 1.
-    Chance,
-    /// A score that is highest for the row of its group with the highest expected label.
-    BestOfGroup,
-}
+/// About as many forests are trained side by side.
+const FORESTS_AT_ONCE: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Recipe {
@@ -98,54 +23,64 @@ pub struct Recipe {
     pub learning_rate: f64,
     pub rows_per_leaf: u32,
     pub feature_share: f64,
+    pub row_share: f64,
+    /// Large values shrink what few jobs stand behind, so one recipe serves small and large sites.
     pub l2: f64,
-    pub random_thresholds: bool,
 }
 
-pub fn boost(mut examples: Examples, recipe: &Recipe) -> Result<Forest, TrainError> {
+/// With too few examples to split, the forest is empty and the priors answer alone.
+pub fn boost(mut examples: Examples, features: usize, recipe: &Recipe) -> Result<Forest, TrainError> {
+    if examples.targets.len() < 4 * recipe.rows_per_leaf as usize {
+        return Ok(Forest::new(features, Vec::new())?);
+    }
     examples.blank_repeated_columns();
+    share_the_cores();
     let started = Instant::now();
-    let mut dataset = Dataset::from_slice(&examples.values, &examples.labels, examples.width() as i32, true)?;
-    examples.values = Vec::new();
-    let booster = match recipe.goal {
-        Goal::Chance => {
-            dataset.set_weights(&examples.weights)?;
-            Booster::train(dataset, &recipe.parameters())?
-        }
-        Goal::BestOfGroup => Booster::train_with_custom_objective(dataset, &recipe.parameters(), |scores, _, g, h| {
-            best_of_group(&examples, scores, g, h);
-        })?,
-    };
-    LIGHTGBM_MICROS.fetch_add(started.elapsed().as_micros() as u64, Ordering::Relaxed);
+    let unused_labels = vec![0.0; examples.targets.len()];
+    let dataset = Dataset::from_slice(&std::mem::take(&mut examples.values), &unused_labels, features as i32, true)?;
+    let booster = Booster::train_with_custom_objective(dataset, &recipe.parameters(), |scores, _, first, second| {
+        recipe.goal.slopes(&examples, scores, first, second);
+    })?;
+    SPELLS.lock().unwrap_or_else(PoisonError::into_inner).push((started, Instant::now()));
     to_forest(&booster.save_string()?)
 }
 
-/// Squared error after taking out each group's mean, so that no split is spent on how predictable a job is.
-fn best_of_group(examples: &Examples, scores: &[f64], gradients: &mut [f32], hessians: &mut [f32]) {
-    let mut start = 0;
-    for &end in &examples.group_ends {
-        let error = |row: usize| scores[row] as f32 - examples.labels[row];
-        let mean = (start..end).map(error).sum::<f32>() / (end - start) as f32;
-        for row in start..end {
-            gradients[row] = examples.weights[row] * (error(row) - mean);
-            hessians[row] = examples.weights[row];
-        }
-        start = end;
-    }
+/// OpenMP's threads spin while they wait for each other, which on a busy machine makes training many times slower.
+/// Forests side by side never wait, so they get the cores first.
+fn share_the_cores() {
+    static ONCE: Once = Once::new();
+    let threads = (rayon::current_num_threads() / FORESTS_AT_ONCE).max(1);
+    // SAFETY: it only stores the number, before any forest is trained.
+    ONCE.call_once(|| _ = unsafe { lightgbm3_sys::LGBM_SetMaxThreads(threads as i32) });
+}
+
+static SPELLS: Mutex<Vec<(Instant, Instant)>> = Mutex::new(Vec::new());
+
+/// For how long LightGBM has been training at least one forest since the last call.
+pub fn take_time_in_lightgbm() -> Duration {
+    let mut spells = std::mem::take(&mut *SPELLS.lock().unwrap_or_else(PoisonError::into_inner));
+    spells.sort();
+    let mut counted_until = None;
+    let uncounted = |(start, end): (Instant, Instant)| {
+        let from = start.max(counted_until.unwrap_or(start));
+        counted_until = Some(end.max(from));
+        end.saturating_duration_since(from)
+    };
+    spells.into_iter().map(uncounted).sum()
 }
 
 impl Recipe {
     fn parameters(&self) -> Value {
         json!({
-            "objective": "cross_entropy",
             "metric": "None",
             "num_iterations": self.trees,
             "num_leaves": self.leaves,
             "learning_rate": self.learning_rate,
             "min_data_in_leaf": self.rows_per_leaf,
             "feature_fraction": self.feature_share,
+            "bagging_fraction": self.row_share,
+            "bagging_freq": 1,
             "lambda_l2": self.l2,
-            "extra_trees": self.random_thresholds,
             // Together these give the same trees on any number of threads.
             "deterministic": true,
             "force_col_wise": true,

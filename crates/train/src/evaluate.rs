@@ -27,7 +27,7 @@ pub struct Evaluation {
     pub forecasts: Vec<Forecast>,
 }
 
-/// When the last quarter of the jobs that ran begins.
+/// When the last quarter of the jobs begins.
 pub fn default_split(history: &History) -> Timestamp {
     let jobs = history.jobs();
     jobs.get(jobs.len() * 3 / 4).map_or(Timestamp(0), |job| job.submitted)

@@ -1,55 +1,63 @@
-//! Labelled rows, made by replaying a history through the memory with production's delay.
+//! Labelled rows for a forest to learn from.
 
-use spredict::features::{Candidates, Horizons, Rows, describe_outcome};
-use spredict::memory::Recall;
-use spredict::{FailurePrediction, Outcome};
-use spredict_history::End;
+use std::collections::HashMap;
 
-use crate::boosting::Examples;
-use crate::figures::accuracy;
+use spredict::forest::Forest;
 
-/// One row for each candidate, labelled with the accuracy that it would have had.
-pub fn add_candidates(examples: &mut Examples, recall: &Recall, end: End, weight: f32) {
-    let (candidates, mut rows) = (Candidates::of(recall), Rows::default());
-    candidates.describe(recall, &mut rows);
-    for (index, &seconds) in candidates.seconds().iter().enumerate() {
-        examples.push(rows.row(index), accuracy(seconds.into(), end.runtime.0.into()) as f32, weight);
+#[derive(Clone, Default)]
+pub struct Examples {
+    /// The rows, end to end.
+    pub values: Vec<f32>,
+    pub targets: Vec<Target>,
+    pub group_ends: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    /// The score that the forest adds to.
+    pub prior: f32,
+    pub label: f32,
+    pub weight: f32,
+}
+
+impl Examples {
+    pub fn push(&mut self, row: impl Iterator<Item = f32>, target: Target) {
+        self.values.extend(row);
+        self.targets.push(target);
     }
-    examples.end_group();
-}
 
-/// One row for each horizon, labelled with whether the job was still running. A TIMEOUT was so at every horizon up
-/// to its elapsed time, and says nothing of later ones.
-pub fn add_horizons(examples: &mut Examples, recall: &Recall, end: End, weight: f32) {
-    let (horizons, mut rows) = (Horizons::of(recall), Rows::default());
-    horizons.describe(recall, &mut rows);
-    let (seconds, elapsed) = (horizons.seconds(), end.runtime.0 as f32);
-    for (index, &horizon) in seconds.iter().enumerate() {
-        let repeated = index > 0 && seconds[index - 1] == horizon;
-        let timed_out = end.outcome == Outcome::Timeout;
-        if !(repeated || timed_out && horizon > elapsed) {
-            examples.push(rows.row(index), f32::from(timed_out || elapsed > horizon), weight);
-        }
+    /// Marks the rows since the last call as belonging to one job.
+    pub fn end_group(&mut self) {
+        self.group_ends.push(self.targets.len());
     }
-}
 
-/// The examples of the three forests that score one row a job.
-#[derive(Default)]
-pub struct OutcomeExamples {
-    pub failure: Examples,
-    pub timeout: Examples,
-    pub brevity: Examples,
-}
+    pub fn width(&self) -> usize {
+        self.values.len() / self.targets.len().max(1)
+    }
 
-impl OutcomeExamples {
-    pub fn add(&mut self, recall: &Recall, end: End, weight: f32) {
-        let mut rows = Rows::default();
-        describe_outcome(recall, &mut rows);
-        if end.outcome == Outcome::Completed || end.outcome.is_failure() {
-            self.failure.push(rows.row(0), f32::from(end.outcome.is_failure()), weight);
+    /// A copy of the first `count` rows, without groups.
+    pub fn first(&self, count: usize) -> Self {
+        let values = self.values[..count * self.width()].to_vec();
+        Self { values, targets: self.targets[..count].to_vec(), group_ends: Vec::new() }
+    }
+
+    /// The score and target of each row from `first` on.
+    pub fn scored_from(&self, first: usize, forest: &Forest) -> impl Iterator<Item = (f32, Target)> {
+        let rows = self.values.chunks(self.width().max(1)).zip(&self.targets).skip(first);
+        rows.map(|(row, &target)| (target.prior + forest.score(row), target))
+    }
+
+    /// Without job names, several scopes hold the same jobs. LightGBM skips a constant column, but not a copy.
+    pub fn blank_repeated_columns(&mut self) {
+        let width = self.width();
+        let mut digests = vec![0u64; width];
+        for row in self.values.chunks(width) {
+            for (digest, value) in digests.iter_mut().zip(row) {
+                *digest = (digest.rotate_left(23) ^ u64::from(value.to_bits())).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            }
         }
-        self.timeout.push(rows.row(0), f32::from(end.outcome == Outcome::Timeout), weight);
-        let brief = FailurePrediction::BRIEF;
-        self.brevity.push(rows.row(0), brief.0 as f32 / end.runtime.max(brief).0 as f32, weight);
+        let mut first_with = HashMap::new();
+        let repeated: Vec<_> = (0..width).filter(|&at| *first_with.entry(digests[at]).or_insert(at) != at).collect();
+        self.values.chunks_mut(width).for_each(|row| repeated.iter().for_each(|&at| row[at] = 0.0));
     }
 }

@@ -2,39 +2,52 @@
 
 use std::collections::HashSet;
 
+use rayon::join;
 use spredict::forest::{Forest, ForestError};
-use spredict::forests::{Forests, probability};
-use spredict::memory::{DELAY, Fields, Memory};
-use spredict::{About, Model, Outcome, Timestamp};
-use spredict_history::{End, History, Job};
+use spredict::forests::Forests;
+use spredict::memory::DELAY;
+use spredict::{About, Model, Outcome, Question, Timestamp};
+use spredict_history::History;
 
-use crate::boosting::{Examples, Goal, Recipe, boost};
-use crate::examples::{OutcomeExamples, add_candidates, add_horizons};
-use crate::sample::{burst_weights, sample};
-use crate::{Progress, Timeline};
+use crate::Progress;
+use crate::boosting::{Recipe, boost};
+use crate::examples::Examples;
+use crate::flag_threshold::flag_threshold;
+use crate::goal::Goal;
+use crate::labels::OutcomeExamples;
+use crate::replay::{Course, Period};
 
 pub const MIN_COMPLETED_JOBS: usize = 200;
 
-/// How many jobs each kind of forest learns from at most.
+// How many jobs each kind of forest learns from at most.
+const NEIGHBOUR_JOBS: usize = 30_000;
 const RUNTIME_JOBS: usize = 40_000;
 const SURVIVAL_JOBS: usize = 40_000;
 const OUTCOME_JOBS: usize = 150_000;
-/// How many of the last jobs the finished model sees again, to settle its calibration.
-const CALIBRATION_JOBS: usize = 20_000;
 
-const RUNTIME: Recipe = Recipe {
-    goal: Goal::BestOfGroup,
-    trees: 192,
-    leaves: 31,
-    learning_rate: 0.07,
-    rows_per_leaf: 200,
-    feature_share: 0.4,
-    l2: 10.0,
-    random_thresholds: false,
-};
-const SURVIVAL: Recipe = Recipe { goal: Goal::Chance, trees: 64, learning_rate: 0.15, ..RUNTIME };
-const FAILURE: Recipe = Recipe { trees: 256, learning_rate: 0.03, rows_per_leaf: 40, feature_share: 0.3, ..SURVIVAL };
-const SIDE_QUESTION: Recipe = Recipe { trees: 64, learning_rate: 0.12, ..FAILURE };
+/// The library scores trees 64 at a time, so their numbers are multiples of that.
+fn recipe(question: Question) -> Recipe {
+    let chance = Recipe {
+        goal: Goal::Chance,
+        trees: 64,
+        leaves: 16,
+        learning_rate: 0.15,
+        rows_per_leaf: 40,
+        feature_share: 0.3,
+        row_share: 0.5,
+        l2: 20.0,
+    };
+    let several_rows = Recipe { leaves: 31, rows_per_leaf: 200, feature_share: 0.4, ..chance };
+    match question {
+        Question::Neighbours => Recipe { goal: Goal::Mixture, learning_rate: 0.6, l2: 1000.0, ..several_rows },
+        Question::Runtime => {
+            Recipe { goal: Goal::BestOfGroup, trees: 128, learning_rate: 0.1, l2: 5000.0, ..several_rows }
+        }
+        Question::Survival => Recipe { l2: 50.0, ..several_rows },
+        Question::Failure => Recipe { trees: 256, leaves: 12, learning_rate: 0.05, l2: 150.0, ..chance },
+        Question::Timeout | Question::Brevity => chance,
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
@@ -68,91 +81,76 @@ pub enum TrainError {
 
 /// Learns from the jobs that ended before `before`. The model's memory holds the events that had arrived by then.
 pub fn fit(history: &History, before: Timestamp, options: &Options, progress: Progress) -> Result<Model, TrainError> {
-    let jobs = &history.jobs()[..history.jobs().partition_point(|job| job.submitted < before)];
-    let known_end = |job: &Job| job.ran().filter(|end| end.at < before && end.outcome != Outcome::Interrupted);
-    let completed = jobs.iter().filter_map(known_end).filter(|end| end.outcome == Outcome::Completed).count();
+    let period = Period::new(history, before);
+    let ends = || period.jobs.iter().filter_map(|job| period.end_of(job));
+    let completed = ends().filter(|end| end.outcome == Outcome::Completed).count();
     if completed < MIN_COMPLETED_JOBS {
         return Err(TrainError::TooLittleHistory { completed });
     }
 
     progress("replaying the history");
-    let weights = burst_weights(jobs);
-    let pick = |wanted: fn(End) -> bool, most| {
-        sample(&weights, |index| known_end(&jobs[index]).is_some_and(wanted), most).into_iter().peekable()
-    };
-    let mut picks = [
-        pick(|end| end.outcome == Outcome::Completed, RUNTIME_JOBS),
-        pick(|end| matches!(end.outcome, Outcome::Completed | Outcome::Timeout), SURVIVAL_JOBS),
-        pick(|_| true, OUTCOME_JOBS),
-    ];
-    let (mut runtime, mut survival, mut outcome) =
-        (Examples::default(), Examples::default(), OutcomeExamples::default());
-    let mut memory = Memory::new(Fields::found_in(jobs.iter().map(|job| history.request(job))));
-    let mut timeline = Timeline::new(history);
-    let mut rewound = (memory.clone(), timeline.clone());
-    for (index, job) in jobs.iter().enumerate() {
-        timeline.advance_to(job.submitted.minus(DELAY), |event| _ = memory.observe(event, None));
-        if index + CALIBRATION_JOBS.min(jobs.len() / 4) == jobs.len() {
-            rewound = (memory.clone(), timeline.clone());
-        }
-        let picked = picks.each_mut().map(|picks| picks.next_if(|pick| pick.0 == index).map(|pick| pick.1));
-        let Some(end) = job.end.filter(|_| picked.iter().any(Option::is_some)) else { continue };
-        let recall = memory.recall(&history.request(job), job.submitted);
-        picked[0].inspect(|&weight| add_candidates(&mut runtime, &recall, end, weight));
-        picked[1].inspect(|&weight| add_horizons(&mut survival, &recall, end, weight));
-        picked[2].inspect(|&weight| outcome.add(&recall, end, weight));
-    }
-    drop(memory);
+    let (mut neighbours, mut survival, mut outcome) = <(Examples, Examples, OutcomeExamples)>::default();
+    let ran_on = |outcome| matches!(outcome, Outcome::Completed | Outcome::Timeout);
+    let (memory, mut timeline) = period.replay([
+        Course { wanted: is_completed, most: NEIGHBOUR_JOBS, teach: &mut |job| job.teach_neighbours(&mut neighbours) },
+        Course { wanted: ran_on, most: SURVIVAL_JOBS, teach: &mut |job| job.teach_horizons(&mut survival) },
+        Course { wanted: |_| true, most: OUTCOME_JOBS, teach: &mut |job| job.teach_outcome(&mut outcome) },
+    ]);
 
-    let learn = |what: &str, examples, recipe| {
-        progress(&format!("learning {what}"));
-        boost(examples, recipe)
-    };
-    let earlier = outcome.failure.first(outcome.failure.len() * 4 / 5);
-    let held_out = earlier.len();
-    let flag_threshold =
-        flag_threshold(&learn("when to flag", earlier, &SIDE_QUESTION)?, &outcome.failure, held_out, options);
-    let forests = Forests {
-        runtime: learn("runtimes", runtime, &RUNTIME)?,
-        survival: learn("safe limits", survival, &SURVIVAL)?,
-        failure: learn("failures", outcome.failure, &FAILURE)?,
-        timeout: learn("timeouts", outcome.timeout, &SIDE_QUESTION)?,
-        brevity: learn("early exits", outcome.brevity, &SIDE_QUESTION)?,
-    };
+    progress("growing trees");
+    let OutcomeExamples { failure, timeout, brevity } = outcome;
+    let (runtime, ((failure, survival), (timeout, brevity))) = join(
+        || learn_runtime(&period, neighbours),
+        || {
+            join(
+                || join(|| learn_failure(failure, options), || learn(Question::Survival, survival)),
+                || join(|| learn(Question::Timeout, timeout), || learn(Question::Brevity, brevity)),
+            )
+        },
+    );
+    let ((neighbours, runtime), (failure, flag_threshold)) = (runtime?, failure?);
+    let forests = Forests { neighbours, runtime, survival: survival?, failure, timeout: timeout?, brevity: brevity? };
 
     progress("calibrating");
     let about = About {
         spredict_version: env!("CARGO_PKG_VERSION").into(),
-        jobs: jobs.iter().filter_map(known_end).count() as u64,
-        users: jobs.iter().map(|job| job.user).collect::<HashSet<_>>().len() as u64,
-        first_submit: jobs[0].submitted,
+        jobs: ends().count() as u64,
+        users: period.jobs.iter().map(|job| job.user).collect::<HashSet<_>>().len() as u64,
+        first_submit: period.jobs[0].submitted,
         trained_until: before,
         overrun_budget: options.overrun_budget,
         flag_precision: options.flag_precision,
         flag_threshold,
         test: None,
     };
-    let (memory, mut timeline) = rewound;
     let mut model = Model::new(about, forests, memory);
     timeline.advance_to(before.minus(DELAY), |event| model.observe(event));
     Ok(model)
 }
 
-/// The lowest probability from which flags reach the wanted precision on the rows that `forest` has not seen.
-/// Sure failures could carry unlikely ones along, so a job that will probably complete is not flagged.
-fn flag_threshold(forest: &Forest, examples: &Examples, seen: usize, options: &Options) -> f32 {
-    let unseen = examples.rows().skip(seen);
-    let mut scored: Vec<_> =
-        unseen.map(|(row, label, weight)| (probability(forest.score(row)), label, weight)).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut failed, mut flagged, mut lowest) = (0.0, 0.0, None);
-    for ties in scored.chunk_by(|a, b| a.0 == b.0).take_while(|ties| ties[0].0 >= options.flag_precision.min(0.5)) {
-        failed += ties.iter().map(|&(_, label, weight)| label * weight).sum::<f32>();
-        flagged += ties.iter().map(|&(_, _, weight)| weight).sum::<f32>();
-        if failed >= options.flag_precision * flagged {
-            lowest = Some(ties[0].0);
-        }
-    }
-    // A job that is itself as likely to fail as the precision asks is always flagged, unless no threshold held.
-    lowest.map_or((1.0 + options.flag_precision) / 2.0, |lowest| lowest.min(options.flag_precision))
+fn is_completed(outcome: Outcome) -> bool {
+    outcome == Outcome::Completed
+}
+
+fn learn(question: Question, examples: Examples) -> Result<Forest, TrainError> {
+    boost(examples, question.feature_names().len(), &recipe(question))
+}
+
+/// Candidates are described through the neighbours' forest, so they need a second replay once it is grown.
+fn learn_runtime(period: &Period, neighbours: Examples) -> Result<(Forest, Forest), TrainError> {
+    let (neighbours, mut candidates) = (learn(Question::Neighbours, neighbours)?, Examples::default());
+    period.replay([Course {
+        wanted: is_completed,
+        most: RUNTIME_JOBS,
+        teach: &mut |job| job.teach_candidates(&neighbours, &mut candidates),
+    }]);
+    Ok((neighbours, learn(Question::Runtime, candidates)?))
+}
+
+/// The forest, and the flag threshold that a quicker one, trained without the last fifth, needs on that fifth.
+fn learn_failure(examples: Examples, options: &Options) -> Result<(Forest, f32), TrainError> {
+    let seen = examples.targets.len() * 4 / 5;
+    let trial = boost(examples.first(seen), examples.width(), &recipe(Question::Timeout))?;
+    let threshold = flag_threshold(examples.scored_from(seen, &trial), options.flag_precision);
+    Ok((learn(Question::Failure, examples)?, threshold))
 }

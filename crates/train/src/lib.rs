@@ -1,16 +1,21 @@
 //! Replays a history through the library's own memory, to train models and to evaluate them.
 
 pub mod baselines;
-pub mod boosting;
+mod boosting;
 mod evaluate;
 mod examples;
 pub mod figures;
 mod fit;
+mod flag_threshold;
 mod forecast;
+mod goal;
+mod labels;
 pub mod lightgbm_text;
+mod replay;
 mod sample;
 mod timeline;
 
+pub use boosting::take_time_in_lightgbm;
 pub use evaluate::{Evaluation, default_split, evaluate, test_figures, train};
 pub use figures::Figures;
 pub use fit::{MIN_COMPLETED_JOBS, Options, TrainError, fit};

@@ -9,14 +9,17 @@ use spredict_history::Job;
 /// The age, in weight of later jobs, at which a job is half as likely to be picked as the newest.
 const HALF_AGE: f32 = 200_000.0;
 
-/// Each job's weight: 1/sqrt(that user's jobs in that hour), so that one burst does not rule the fit.
+/// A user's n jobs in one hour each weigh n to the minus this.
+const BURST_DISCOUNT: f32 = 0.35;
+
+/// Each job's weight, so that one burst does not rule the fit.
 pub fn burst_weights(jobs: &[Job]) -> Vec<f32> {
     let mut weights = Vec::with_capacity(jobs.len());
     let mut counts = HashMap::new();
     for hour in jobs.chunk_by(|a, b| a.submitted.0 / 3600 == b.submitted.0 / 3600) {
         counts.clear();
         hour.iter().for_each(|job| *counts.entry(job.user).or_insert(0.0f32) += 1.0);
-        weights.extend(hour.iter().map(|job| counts[&job.user].sqrt().recip()));
+        weights.extend(hour.iter().map(|job| counts[&job.user].powf(-BURST_DISCOUNT)));
     }
     weights
 }

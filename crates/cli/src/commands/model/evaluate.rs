@@ -7,6 +7,7 @@ use anyhow::Context;
 use serde::Serialize;
 use spredict::private_file::write_private;
 use spredict_history::Zone;
+use spredict_methods::Method;
 use spredict_train::figures::Scores;
 use spredict_train::{Evaluation, Figures, default_split, jobs_from, write_predictions};
 
@@ -38,9 +39,14 @@ impl Args {
         let history = self.history.load()?;
         let split = split.unwrap_or_else(|| default_split(&history));
         let progress = Progress::start();
-        let evaluation =
-            spredict_train::evaluate(&history, split, &self.training.options(), &|stage| progress.stage(stage))
-                .with_context(|| format!("with the split at {}", zone.format_time(split)))?;
+        let stage = |stage: &str| progress.stage(stage);
+        let evaluate = || match self.training.method {
+            None => anyhow::Ok(spredict_train::evaluate(&history, split, &self.training.options(), &stage)?),
+            Some(method) => {
+                Ok(Evaluation::of(&history, split, spredict_methods::forecast(method, &history, split, &stage)?))
+            }
+        };
+        let evaluation = evaluate().with_context(|| format!("with the split at {}", zone.format_time(split)))?;
         drop(progress);
         if let Some(path) = &self.predictions {
             write_private(path, None, |file| {
@@ -48,13 +54,13 @@ impl Args {
             })
             .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        self.format.print(&Report { method: "spredict".into(), evaluation, zone })
+        self.format.print(&Report { method: self.training.method.map_or("spredict", Method::name), evaluation, zone })
     }
 }
 
 #[derive(Serialize)]
 struct Report {
-    method: String,
+    method: &'static str,
     #[serde(flatten)]
     evaluation: Evaluation,
     #[serde(skip)]
@@ -68,8 +74,7 @@ impl fmt::Display for Report {
         writeln!(f, "Tested on the {} jobs from {split} on, after {} earlier ones.", it.test_jobs, it.earlier_jobs)?;
 
         let header = ["jobs", "accuracy", "MAE s", "median s", "RMSE s", "RMSLE", "MAPE", "R2", "too low"];
-        let methods =
-            [(method.as_str(), &it.spredict), ("user's limit", &it.user_limit), ("last-two mean", &it.recent_jobs)];
+        let methods = [(*method, &it.spredict), ("user's limit", &it.user_limit), ("last-two mean", &it.recent_jobs)];
         table(f, "Runtime, completed jobs", header, &methods, |scores| {
             let it = scores.runtime.as_ref()?;
             let [mae, median, rmse] = [it.mae_s, it.median_error_s, it.rmse_s].map(|seconds| figure(seconds, 0));
@@ -89,7 +94,7 @@ impl fmt::Display for Report {
         })?;
 
         let header = ["jobs", "failed", "AUC", "avg prec.", "precision", "sensitiv.", "specific.", "S-score", "calib."];
-        let methods = [(method.as_str(), &it.spredict), ("recent failure rate", &it.recent_jobs)];
+        let methods = [(*method, &it.spredict), ("recent failure rate", &it.recent_jobs)];
         table(f, "Failure against completion", header, &methods, |scores| {
             let it = scores.failure.as_ref()?;
             let shares = [it.auc, it.average_precision, it.precision, it.sensitivity, it.specificity, it.s_score];

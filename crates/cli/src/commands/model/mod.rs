@@ -3,7 +3,11 @@
 mod evaluate;
 mod train;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use spredict_methods::Method;
 use spredict_train::Options;
+
+const DEFAULT_METHOD: &str = "default";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -23,7 +27,10 @@ impl Command {
 }
 
 #[derive(clap::Args)]
-pub struct TrainingArgs {
+struct TrainingArgs {
+    /// A published method to use in place of the default one
+    #[arg(long, value_parser = method(), default_value = DEFAULT_METHOD)]
+    method: std::option::Option<Method>,
     /// The share of completed jobs that may outrun their safe limit, as 0.01 or 1%
     #[arg(long, value_name = "SHARE", value_parser = share, default_value_t = Options::default().overrun_budget)]
     overrun_budget: f32,
@@ -33,9 +40,14 @@ pub struct TrainingArgs {
 }
 
 impl TrainingArgs {
-    pub fn options(&self) -> Options {
+    fn options(&self) -> Options {
         Options { overrun_budget: self.overrun_budget, flag_precision: self.flag_precision }
     }
+}
+
+fn method() -> impl TypedValueParser<Value = Option<Method>> {
+    let names = [DEFAULT_METHOD].into_iter().chain(Method::ALL.map(Method::name));
+    PossibleValuesParser::new(names).map(|name| name.parse().ok())
 }
 
 fn share(text: &str) -> Result<f32, &'static str> {

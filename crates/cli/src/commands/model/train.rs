@@ -30,7 +30,11 @@ impl Args {
         check_output(&self.output, &self.history.files)?;
         let history = self.history.load()?;
         let progress = Progress::start();
-        let model = spredict_train::train(&history, &self.training.options(), &|stage| progress.stage(stage))?;
+        let (options, stage) = (self.training.options(), |stage: &str| progress.stage(stage));
+        let model = match self.training.method {
+            None => spredict_train::train(&history, &options, &stage)?,
+            Some(method) => spredict_methods::train(method, &history, &options, &stage)?,
+        };
         drop(progress);
         model
             .save(&self.output, spredict_slurm::slurm_user())
