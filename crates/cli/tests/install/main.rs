@@ -1,5 +1,7 @@
-//! `make install`, the packages, and Slurm upgrades. All but DESTDIR is tried in a cluster's private `/usr` and `/etc`.
+//! The demo, `make install`, the packages, and Slurm upgrades. Whatever is really installed goes into a cluster's
+//! private `/usr` and `/etc`.
 
+mod demo;
 mod make_install;
 mod packages;
 mod site;
