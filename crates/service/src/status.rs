@@ -85,7 +85,8 @@ pub struct Status {
 impl Status {
     pub fn of(site: &Site) -> Self {
         let (state, now) = (&site.state, Timestamp::now());
-        let model = Model::load(state.model()).map(|model| model.about().clone()).map_err(Error::model(state.model()));
+        let model =
+            Model::load_to_serve(state.model()).map(|model| model.about().clone()).map_err(Error::model(state.model()));
         let (facts, service) = (Facts::load(state.facts()).ok(), Activity::load(&site.activity_file()).ok());
         Self {
             state_dir: state.root().to_owned(),

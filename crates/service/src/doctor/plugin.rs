@@ -9,8 +9,8 @@ use spredict_slurm::{Slurm, SlurmError, SlurmSettings};
 use super::Check;
 
 const FILE: &str = "job_submit_spredict.so";
-/// The version follows this in a plugin's file. The packages' loader, which suits every version, lacks it.
-const BUILT_FOR: &[u8] = b"spredict plugin for Slurm ";
+/// `SLURM_VERSION_NUMBER` follows this in a plugin's file. The packages' loader, which suits every version, lacks it.
+const BUILT_FOR: &[u8] = b"spredict plugin for Slurm 0x";
 const REBUILD: &str =
     "run `spredict-build-plugin` as root (in a checkout: `make -C slurm-plugin`, and copy the result)";
 
@@ -56,8 +56,7 @@ pub fn built(slurm: &Slurm, settings: &SlurmSettings, running: SlurmVersion) -> 
 }
 
 fn built_for(file: &[u8]) -> Option<SlurmVersion> {
-    memmem::find_iter(file, BUILT_FOR).find_map(|at| {
-        let mut words = file[at + BUILT_FOR.len()..].split(|byte| !byte.is_ascii_digit() && *byte != b'.');
-        str::from_utf8(words.next()?).ok()?.parse().ok()
-    })
+    let digits = file[memmem::find(file, BUILT_FOR)? + BUILT_FOR.len()..].get(..6)?;
+    let [_, year, month, micro] = u32::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?.to_be_bytes();
+    Some(SlurmVersion(year, month, micro))
 }
