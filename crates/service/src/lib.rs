@@ -3,13 +3,15 @@
 mod disk;
 pub mod doctor;
 mod error;
+#[cfg(test)]
+mod fixtures;
 pub mod flagged;
 mod follow;
 mod guard;
 mod lock;
 mod metrics;
 mod queue;
-mod record;
+pub mod record;
 pub mod retrain;
 mod score;
 mod serve;

@@ -4,9 +4,10 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
+use spredict::about::TestFigures;
 use spredict_testbed::{Cluster, Release, Run, Version, each_release, on_release, wait_until};
 
-use crate::site::{CONFIG, Site, as_usual, habits, model_of, plain, with_job_log};
+use crate::site::{CONFIG, CRASH, Site, as_usual, habits, model_of, plain, with_job_log};
 
 fn column<'a>(rows: &'a Value, name: &str) -> Vec<&'a str> {
     rows.as_array().unwrap().iter().map(|row| row[name].as_str().unwrap()).collect()
@@ -19,7 +20,7 @@ fn flagged_ranks_and_filters_and_is_for_admins_only() {
         site.write("etc/spredict.toml", "");
         let overrun = site.submit(&["-J", "overrun"]);
         let array = site.submit(&["-J", "overrun", "--hold", "--array=1-5"]);
-        let crash = site.submit(&["-J", "crash\u{1b}[0;", "--hold"]);
+        let crash = site.submit(&["-J", CRASH, "--hold"]);
         site.submit(&["--hold"]);
         overrun.wait_for_state("RUNNING");
 
@@ -90,30 +91,36 @@ fn doctor_names_each_fault_and_its_fix() {
 
 #[test]
 fn live_figures_show_in_status_and_metrics_and_pause_what_has_decayed() {
-    on_release(Release::V22_05, |release| {
-        let site = Site::without_model(with_job_log(release).start());
-        site.install(&model_of(&habits(0..1000, as_usual)));
+    on_release(Release::Newest, |release| {
+        let site =
+            Site::without_model(with_job_log(release).conf("SchedulerParameters=time_min_as_soft_limit").start());
+        let mut model = model_of(&habits(0..600, as_usual));
+        model.about_mut().test = Some(TestFigures { accuracy: Some(0.9), ..TestFigures::default() });
+        site.install(&model);
         site.write("etc/spredict.toml", format!("{CONFIG}retrain_hours = 0\n"));
         let service = site.serve();
         let metric = |name: &str| {
             let metrics = fs::read_to_string(site.state("metrics.prom")).unwrap();
             metrics.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse::<f64>().ok())
         };
-        site.log_jobs(&habits(1000..1400, as_usual));
-        wait_until("live figures", || metric("spredict_scored_jobs").is_some_and(|jobs| jobs > 230.0));
+        site.log_jobs(&habits(600..1000, as_usual));
+        wait_until("live figures", || metric("spredict_scored_jobs").is_some_and(|jobs| jobs > 200.0));
         assert!(metric("spredict_accuracy_ratio") > Some(0.7) && metric("spredict_flag_precision_ratio") > Some(0.9));
-        assert_eq!(metric(r#"spredict_backed_off{feature="fills"}"#), Some(0.0));
+        assert_eq!(metric(r#"spredict_backed_off{feature="estimates"}"#), Some(0.0));
         assert_eq!(site.state("metrics.prom").metadata().unwrap().permissions().mode() & 0o777, 0o644);
-        site.wait_for_fills(true);
+        assert_eq!(site.submit(&["-Ht60"]).field("TimeMin"), "00:01:00");
 
-        // Now and then a job takes far longer than any before.
-        site.log_jobs(&habits(1400..1800, |number, usual| (usual.0, if number % 10 == 2 { number } else { usual.1 })));
-        wait_until("backing off", || metric(r#"spredict_backed_off{feature="fills"}"#) == Some(1.0));
-        site.wait_for_fills(false);
-        assert!(site.log("slurmctld").contains("no fill: the service has backed off"));
+        // From here on, runtimes follow no pattern.
+        site.log_jobs(&habits(1000..1800, |number, usual| (usual.0, 1 << ((number * number % 997) % 10))));
+        wait_until("backing off", || metric(r#"spredict_backed_off{feature="estimates"}"#) == Some(1.0));
+        wait_until("the plugin to back off", || {
+            site.submit(&["-Ht60"]);
+            site.log("slurmctld").contains("no estimate: the service has backed off")
+        });
         service.end("KILL");
         let status = site.root().run("spredict", &["status"]);
-        let expected = ["not running", "jobs of 1 users", "from squeue and /var/lib", "(budget: 0.010)", "fills"];
+        let expected =
+            ["not running", "jobs of 1 users", "from squeue and /var/lib", "(tested: 0.900)", "paused: estimates"];
         assert!(expected.iter().all(|text| status.contains(text)), "{status}");
     });
 }

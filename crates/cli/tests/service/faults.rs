@@ -112,7 +112,7 @@ pub fn every_file_is_spoilt() {
             if job.state() == "PENDING" {
                 site.release(&job);
             }
-            site.journal_must_match_accounting();
+            site.journal_must_have(&short_job(&site));
             site.install(&MODEL);
             site.wait_for_fills(true);
         }
@@ -175,7 +175,7 @@ pub fn the_clock_steps() {
                 (until - seconds - spredict::Timestamp::now().0).abs() < 20
             });
             site.wait_for_fills(true);
-            let held = site.filled_job();
+            let held = site.submit(&["--hold"]);
             wait_until("its submission to be recorded", || {
                 site.journal(|event| event.job.to_string()).contains(&held.to_string())
             });

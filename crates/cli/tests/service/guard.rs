@@ -7,7 +7,8 @@ use crate::site::{CONFIG, Site, plain, wait_for_field};
 #[test]
 fn filled_limits_are_extended_restored_or_left_to_their_users() {
     each_release(|release| {
-        let site = Site::start(plain(release));
+        // Without accounting, Slurm now and then refuses to move a job.
+        let site = Site::start(plain(release).accounting());
         let service = site.serve();
         site.root().run("scontrol", &["create", "PartitionName=debug", "Nodes=ALL", "MaxTime=30"]);
         let [running, overwritten, own, moved] = [(); 4].map(|()| site.filled_job());
@@ -49,7 +50,7 @@ fn a_new_reservation_or_the_loss_of_the_soft_flag_takes_back_what_they_make_harm
     on_release(Release::Newest, |release| {
         let site = Site::start(plain(release).conf("SchedulerParameters=bf_interval=1,time_min_as_soft_limit"));
         site.serve();
-        let (filled, long, short) = (site.filled_job(), site.submit(&["-Ht100"]), site.submit(&["-Ht10"]));
+        let (filled, long, short) = (site.filled_job(), site.submit(&["-Ht60"]), site.submit(&["-Ht10"]));
         assert_eq!([&long, &short].map(|job| job.field("TimeMin")), ["00:01:00"; 2]);
 
         let reservation = ["StartTime=now+40minutes", "Duration=10", "Nodes=ALL", "Users=root", "Flags=MAINT"];
@@ -62,7 +63,7 @@ fn a_new_reservation_or_the_loss_of_the_soft_flag_takes_back_what_they_make_harm
         site.set_conf("SchedulerParameters=bf_interval=1");
         site.reconfigure();
         wait_for_field(&short, "TimeMin", "N/A");
-        assert_eq!([&long, &short].map(|job| job.field("TimeLimit")), ["01:40:00", "00:10:00"]);
+        assert_eq!([&long, &short].map(|job| job.field("TimeLimit")), ["01:00:00", "00:10:00"]);
     });
 }
 
@@ -73,18 +74,22 @@ fn off_undoes_everything_without_the_service_and_on_resumes() {
         let site = Site::start(cluster.conf("PriorityWeightAge=100000").conf("PriorityMaxAge=1-0"));
         site.write("etc/spredict.toml", format!("nudge_head_start_minutes = 60\n{CONFIG}"));
         let service = site.serve();
-        let (running, waiting) = (site.filled_job(), site.submit(&["-t30", "--begin=now+3600"]));
-        let own_time_min = site.submit(&["-Ht30", "--time-min=20"]);
+        let running = site.filled_job();
+        site.release(&running);
+        site.root().run("scontrol", &["update", "PartitionName=main", "State=DOWN"]);
+        let waiting = site.submit(&["-t60"]);
+        let site_factor = || site.root().run("sprio", &["-h", "-j", waiting.id(), "-o", "%S"]);
+        assert_ne!(site_factor(), "0");
+        let own_time_min = site.submit(&["-Ht60", "--time-min=20"]);
         let comment = waiting.field("AdminComment");
         assert!(comment.contains("time_min=1") && comment.contains("site_factor="), "{comment}");
         service.end("KILL");
-        site.release(&running);
 
         let undone = site.json(&["off"]);
         assert_eq!([&undone["limits_restored"], &undone["estimates_withdrawn"], &undone["nudges_undone"]], [1, 1, 3]);
         assert_eq!(running.field("TimeLimit"), "01:00:00");
         assert_eq!([&waiting, &own_time_min].map(|job| job.field("TimeMin")), ["N/A", "00:20:00"]);
-        assert!(site.log("slurmctld").contains(&format!("setting site_factor to 2147483648 for JobId={waiting}")));
+        assert_eq!(site_factor(), "0");
         site.spawn_service("service");
         let untouched = site.submit(&["--hold"]);
         assert_eq!([&running, &waiting, &untouched].map(|job| job.field("AdminComment")), [""; 3]);

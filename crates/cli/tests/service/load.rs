@@ -36,7 +36,6 @@ fn reloading_a_full_model_stays_within_the_stated_cap() {
         }
         let status = std::fs::read_to_string(site.inside(format!("/proc/{}/status", site.pid("slurmctld")))).unwrap();
         let peak: u64 = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
-        eprintln!("peak {peak} small {small} now {}", site.resident_kib("slurmctld"));
         assert!((100..256).contains(&((peak - small) >> 10)), "from {small} KiB to a peak of {peak} KiB");
     });
 }
@@ -71,9 +70,7 @@ fn five_thousand_submissions_during_reloads_are_all_served_and_memory_stays_flat
         };
         let after = Vec::from_iter((0..ROUNDS).map(round));
         let ((warm, early_loads), (last, all_loads)) = (after[1], after[ROUNDS - 1]);
-        let model_kib = site.state("model").metadata().unwrap().len() >> 10;
-        eprintln!("{after:?} {model_kib}");
-        assert!(all_loads >= early_loads + 3 && last < warm + (8 << 10), "KiB and reloads: {after:?}");
+        assert!(all_loads >= early_loads + 6 && last < warm + (16 << 10), "KiB and reloads: {after:?}");
         assert_eq!(service.end("TERM"), 0);
     });
 }

@@ -1,6 +1,7 @@
 //! A cluster with the plugin in `fill` mode, and a model that fills alice's `quick` jobs with one minute.
 
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::{Deref, Range};
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -10,18 +11,23 @@ use spredict::live::journal::Reader;
 use spredict::{JobEvent, JobId, Minutes, Model, Outcome, Seconds, Timestamp};
 use spredict_history::{End, History, ReadOptions, Texts, Zone};
 use spredict_testbed::{Builder, Cluster, Job, Process, Release, Run, wait_until};
-use spredict_train::{Options, Timeline, train};
+use spredict_train::{Options, Timeline, fit};
 
 pub const CONFIG: &str = "mode = 'fill'\nfill_min_minutes = 1\n\
                           [service]\npoll_seconds = 2\nextend_ahead_minutes = 1\nimport_days = 1\n";
+/// A name that must not reach a terminal as it is.
+pub const CRASH: &str = "crash\u{1b}[2J";
 const JOB_LOG: &str = "/var/lib/spredict/jobcomp";
 /// Slurm looks for jobs that are over their limit every half minute.
 const SURELY_OVER_A_MINUTE: Seconds = Seconds(95);
 
 pub static MODEL: LazyLock<Model> = LazyLock::new(|| model_of(&habits(0..1800, as_usual)));
 
+/// With a wide budget for overruns, its safe limits stay short whatever a test's jobs do.
 pub fn model_of(history: &History) -> Model {
-    train(history, &Options::default(), &|_| {}).unwrap()
+    let options = Options { overrun_budget: 0.3, ..Options::default() };
+    let last = history.jobs().last().unwrap().submitted;
+    fit(history, last.plus(Seconds(4000)), &options, &|_| {}).unwrap()
 }
 
 /// An outcome and a runtime in seconds.
@@ -36,13 +42,16 @@ pub fn habits(numbers: Range<u32>, ending: fn(u32, Ending) -> Ending) -> History
     static NOW: LazyLock<Timestamp> = LazyLock::new(Timestamp::now);
     let mut texts = Texts::default();
     let mut job = |number: u32| {
-        let (name, outcome, runtime) = match number % 5 {
-            0 => ("crash", Outcome::Failed, 2),
+        // Neither order nor timing may tell the habits apart.
+        let random = |salt: u8| BuildHasherDefault::<DefaultHasher>::default().hash_one((number, salt)) as u32;
+        let (name, outcome, runtime) = match random(0) % 5 {
+            0 => (CRASH, Outcome::Failed, 2),
             1 => ("overrun", Outcome::Timeout, 3600),
-            _ => ("quick", Outcome::Completed, 3 + number % 3),
+            _ => ("quick", Outcome::Completed, 3 + random(1) % 3),
         };
         let (outcome, runtime) = ending(number, (outcome, runtime));
-        let (submitted, runtime) = (NOW.minus(Seconds(7200 + 1000 * (1800 - number))), Seconds(runtime));
+        let (submitted, runtime) =
+            (NOW.minus(Seconds(7200 + 1000 * (1800 - number) - random(2) % 900)), Seconds(runtime));
         spredict_history::Job {
             id: JobId::whole(1_000_000 + number),
             submitted,
@@ -50,7 +59,7 @@ pub fn habits(numbers: Range<u32>, ending: fn(u32, Ending) -> Ending) -> History
             end: Some(End { at: submitted.plus(runtime), outcome, runtime }),
             user: texts.intern(b"alice"),
             name: texts.intern(name.as_bytes()),
-            time_limit: Some(Minutes(60)),
+            time_limit: Some(Minutes(if name == "quick" && random(3) % 3 == 0 { 10 } else { 60 })),
             cpus: 1,
             nodes: 1,
             ..Default::default()
@@ -160,7 +169,7 @@ impl Site {
     pub fn log_jobs(&self, history: &History) {
         let line = |job: &spredict_history::Job| {
             let (end, time) = (job.end.unwrap(), |time| Zone::default().format_time(time));
-            let (name, state) = (history.text(job.name).escape_ascii(), end.outcome.as_str());
+            let (name, state) = (String::from_utf8_lossy(history.text(job.name)), end.outcome.as_str());
             let (id, submitted, ended) = (job.id, time(job.submitted), time(end.at));
             format!(
                 "JobId={id} UserId=alice(2001) GroupId=alice(2001) Name={name} JobState={state} Partition=main \
@@ -206,6 +215,7 @@ impl Site {
             assert!(recorded.windows(2).all(|pair| pair[0] != pair[1]), "an event came twice: {recorded:#?}");
             Timeline::new(&self.accounting()).advance_to(Timestamp(i64::MAX), |event| accounted.push(describe(event)));
             accounted.sort();
+            // A test that fails prints the cluster's logs.
             fs::write(self.path("log/journal.log"), format!("{recorded:?}\n{accounted:?}")).unwrap();
             recorded == accounted && !recorded.is_empty()
         });

@@ -49,7 +49,7 @@ impl Accounting {
         self.step(runs, now, import_days, |from, to| Ok(sacct().window(from, to)?.0))
     }
 
-    pub(super) fn step(
+    fn step(
         &mut self,
         runs: &Runs,
         now: Timestamp,
@@ -60,7 +60,7 @@ impl Accounting {
         let resume_from = || runs.newest().min(now).max(import_from).minus(OVERLAP);
         let from = self.from.unwrap_or_else(resume_from).min(now.minus(OVERLAP));
         let until = from.plus(self.span).min(now);
-        let fetched = fetch(from, until.plus(Seconds(1)));
+        let fetched = fetch(from, until);
         self.span = match &fetched {
             Ok(jobs) if jobs.jobs().len() < JOBS_PER_WINDOW / 2 => Seconds(self.span.0 * 2).min(LONGEST_WINDOW),
             Ok(jobs) if jobs.jobs().len() <= JOBS_PER_WINDOW => self.span,
@@ -117,4 +117,56 @@ fn progress(job: &Job, until: Timestamp) -> Option<(Stage, Timestamp)> {
         (Stage::Submitted, Some(job.submitted)),
     ];
     events.into_iter().find_map(|(stage, at)| Some((stage, at.filter(|&at| at <= until)?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use spredict::{JobId, Outcome};
+    use spredict_history::{End, Texts};
+
+    use super::*;
+
+    const START: i64 = 1_700_000_000;
+
+    /// Polls until caught up, at a site that ends a job every 5 s and whose database has those up to `stored`.
+    /// Returns the ends that were fetched, and the size of each answer.
+    fn catch_up(accounting: &mut Accounting, now: i64, stored: i64) -> (BTreeSet<i64>, Vec<usize>) {
+        let job = |at| {
+            let end = Some(End { at: Timestamp(at), outcome: Outcome::Cancelled, runtime: Seconds(0) });
+            Job { id: JobId::whole(at as u32), submitted: Timestamp(at), end, ..Job::default() }
+        };
+        let (mut ends, mut answers) = (BTreeSet::new(), Vec::new());
+        loop {
+            let fetch = |from: Timestamp, to: Timestamp| {
+                let jobs = (from.0..=to.0.min(stored)).filter(|at| at % 5 == 0).map(job);
+                Ok(History::new(jobs.collect(), Texts::default()))
+            };
+            let window = accounting.step(&Runs::default(), Timestamp(now), 10, fetch).unwrap();
+            ends.extend(window.jobs.jobs().iter().map(|job| job.submitted.0));
+            answers.push(window.jobs.jobs().len());
+            if window.until.0 == now {
+                return (ends, answers);
+            }
+        }
+    }
+
+    #[test]
+    fn an_import_comes_in_bounded_answers_and_later_polls_are_small() {
+        let accounting = &mut Accounting::default();
+        let (ends, answers) = catch_up(accounting, START, START);
+        assert!((START - 10 * i64::from(DAY)..=START).step_by(5).all(|at| ends.contains(&at)));
+        assert!(answers.iter().all(|&jobs| jobs <= JOBS_PER_WINDOW), "{answers:?}");
+        assert_eq!(catch_up(accounting, START + 10, START + 10).1, [123]);
+    }
+
+    #[test]
+    fn a_backlog_that_arrives_long_after_an_outage_is_not_missed() {
+        let (accounting, later) = (&mut Accounting::default(), START + i64::from(DAY));
+        catch_up(accounting, START, START);
+        let mut ends = BTreeSet::new();
+        for (now, stored) in [(later, START), (later + 10, START + 30_000), (later + 20, later + 20)] {
+            ends.extend(catch_up(accounting, now, stored).0);
+        }
+        assert!((START..=later).step_by(5).all(|at| ends.contains(&at)));
+    }
 }

@@ -3,6 +3,7 @@
 mod accounting;
 mod job_log;
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,7 @@ use spredict_slurm::SlurmSettings;
 
 use crate::guard::Originals;
 use crate::queue::Queue;
-use crate::record::Recorder;
+use crate::record::{Recorder, Run};
 use crate::{Error, Site};
 use accounting::Accounting;
 use job_log::JobLog;
@@ -88,7 +89,8 @@ impl Follower {
         let mut followed = Followed { until: queue.at.minus(SETTLED), ..Followed::default() };
         let settings = &site.config.service;
         let mut record = |recorder: &mut Recorder, jobs: &History, until| {
-            let events = recorder.record(jobs, until, originals).map_err(JournalError::Io)?;
+            let events =
+                recorder.record(jobs, until, &true_limits(jobs, queue, originals)).map_err(JournalError::Io)?;
             followed.events += events;
             Ok::<_, Error>(recorder.prune(Mebibytes(settings.journal_mib.get().into())).map_err(JournalError::Io)?)
         };
@@ -119,4 +121,11 @@ impl Follower {
         }
         Ok(followed)
     }
+}
+
+/// `originals`, and the limits that accounting leaves out of a new record but the controller knows.
+fn true_limits(jobs: &History, queue: &Queue, originals: &Originals) -> Originals {
+    let unknown: HashSet<_> = jobs.jobs().iter().filter(|job| job.time_limit.is_none()).map(Run::from).collect();
+    let known = queue.jobs.iter().map(|queued| &queued.job).filter(|&job| unknown.contains(&Run::from(job)));
+    known.map(|job| (job.id, job.time_limit)).chain(originals.clone()).collect()
 }

@@ -3,6 +3,8 @@
 //! What has been delivered is worked out from the journal itself, so no crash can leave the two at odds.
 
 mod history;
+#[cfg(test)]
+mod plugin_tests;
 mod runs;
 mod segments;
 #[cfg(test)]

@@ -19,6 +19,8 @@ use crate::{Error, Site};
 /// A verdict rests on at least this many completed jobs, and on at most this many jobs.
 const JUDGED_LEAST: usize = 100;
 const JUDGED_MOST: usize = 50_000;
+/// A loss of accuracy or AUC that a gain in the other can make up for.
+const SMALL_LOSS: f64 = 0.01;
 const PREVIOUS: &str = ".previous";
 
 /// The last thing that was done about the model.
@@ -45,6 +47,8 @@ pub enum Verdict {
 
 /// Lowers this thread's priority, and that of the threads it starts, as far as it goes.
 pub fn yield_to_everything() -> io::Result<()> {
+    // If memory runs out, the kernel is to end this process and not slurmctld. One that was root may not ask for that.
+    let _refused = fs::write("/proc/self/oom_score_adj", "1000");
     Ok(rustix::process::setpriority_process(None, 19)?)
 }
 
@@ -119,10 +123,14 @@ fn catch_up(model: &mut Model, history: &History, until: Timestamp) {
     timeline.advance_to(until, |event| model.observe(event));
 }
 
-/// Overruns within the budget are as good as fewer.
+/// Accuracy and AUC together must not fall, and neither by much. Overruns within the budget are as good
+/// as fewer.
 fn is_no_worse(old: &TestFigures, new: &TestFigures, overrun_budget: f64) -> bool {
+    let gain =
+        |figure: fn(&TestFigures) -> Option<f64>| figure(new).zip(figure(old)).map_or(0.0, |(new, old)| new - old);
+    let (accuracy, auc) = (gain(|figures| figures.accuracy), gain(|figures| figures.auc));
     let overruns = |figures: &TestFigures| figures.outrun_share.map(|share| share.max(overrun_budget));
-    new.accuracy >= old.accuracy && new.auc >= old.auc && overruns(new) <= overruns(old)
+    accuracy + auc >= 0.0 && accuracy.min(auc) >= -SMALL_LOSS && overruns(new) <= overruns(old)
 }
 
 /// The model's name always leads to a whole model, and the one that it replaces is never lost.

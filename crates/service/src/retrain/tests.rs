@@ -1,38 +1,7 @@
-use std::path::Path;
-use std::sync::{Arc, LazyLock};
-use std::time::{Duration, Instant};
-
-use parking_lot::Mutex;
-use spredict::controller::{Config, Facts};
-use spredict::live::{Feed, Live, Severity};
-use spredict_history::{End, Job, Texts, synthetic};
+use spredict_history::{End, Job, Texts};
 
 use super::*;
-use crate::guard::Originals;
-use crate::record::Recorder;
-use crate::score::Scorer;
-
-static HISTORY: LazyLock<History> = LazyLock::new(|| synthetic(2000, 1));
-/// Trained on the first half.
-static MODEL: LazyLock<Model> = LazyLock::new(|| fit(&HISTORY, middle(), &Options::default(), &|_| {}).unwrap());
-
-fn middle() -> Timestamp {
-    HISTORY.jobs()[1000].submitted
-}
-
-fn site_in(folder: &Path) -> Site {
-    Site::with(Config { state_dir: Some(folder.into()), ..Config::default() }).unwrap()
-}
-
-fn record(site: &Site, history: &History, until: Timestamp) {
-    Recorder::open(&site.state.journal()).unwrap().record(history, until, &Originals::new()).unwrap();
-}
-
-fn bytes(model: &Model) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    model.write(&mut bytes).unwrap();
-    bytes
-}
+use crate::fixtures::{bytes, record, site_in};
 
 /// One user's jobs, each of which takes as long as `runtime` says.
 fn routine(first: u32, count: u32, runtime: impl Fn(u32) -> u32) -> History {
@@ -95,77 +64,17 @@ fn a_worse_model_is_thrown_away() {
 }
 
 #[test]
-fn live_figures_are_those_of_an_offline_evaluation() {
-    let folder = tempfile::tempdir().unwrap();
-    let site = site_in(folder.path());
-    MODEL.save(site.state.model(), None).unwrap();
-    record(&site, &HISTORY, Timestamp(i64::MAX));
-    let live = Scorer::default().catch_up(&site.state).unwrap().unwrap().0;
-    let offline = test_figures(&HISTORY, middle(), &forecast_from(&HISTORY, middle(), &mut MODEL.clone()));
-    assert!(live.completed_jobs > 500 && live.flagged_jobs > 10, "{live:?}");
-    let pairs = [
-        (live.accuracy, offline.accuracy),
-        (live.outrun_share, offline.outrun_share),
-        (live.flag_precision, offline.flag_precision),
-    ];
-    assert!(pairs.iter().all(|(live, offline)| (live.unwrap() - offline.unwrap()).abs() < 0.01), "{pairs:?}");
-}
-
-#[track_caller]
-fn wait_until(mut condition: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !condition() {
-        assert!(began.elapsed() < Duration::from_secs(120), "gave up waiting");
-        std::thread::sleep(Duration::from_millis(50));
-    }
-}
-
-#[test]
-fn the_controllers_thread_follows_the_journal_and_logs_each_fault_once() {
-    let folder = tempfile::tempdir().unwrap();
-    let (site, config) = (site_in(&folder.path().join("spredict")), folder.path().join("spredict.toml"));
-    fs::write(&config, "").unwrap();
-    record(&site, &HISTORY, HISTORY.jobs()[1500].submitted);
-    Facts::default().save(site.state.facts(), None).unwrap();
-    MODEL.save(site.state.model(), None).unwrap();
-    let errors = Arc::new(Mutex::new(Vec::new()));
-    let logged = Arc::clone(&errors);
-    let log = move |severity, text: &str| logged.lock().extend((severity == Severity::Error).then(|| text.to_owned()));
-    let live = Live::start(config, folder.path().into(), log).unwrap();
-
-    let mut replayed = MODEL.clone();
-    catch_up(&mut replayed, &HISTORY, Timestamp(i64::MAX));
-    let replayed = bytes(&replayed);
-    let is_current = || live.read().model.as_ref().is_some_and(|model| bytes(model) == replayed);
-    wait_until(|| live.read().model.is_some());
-    assert!(!is_current());
-    record(&site, &HISTORY, Timestamp(i64::MAX));
-    wait_until(is_current);
-    assert!(bytes(&Feed::current_model(&site.state).unwrap()) == replayed);
-
-    fs::write(folder.path().join("cut"), &bytes(&MODEL)[..1000]).unwrap();
-    fs::rename(folder.path().join("cut"), site.state.model()).unwrap();
-    wait_until(|| live.read().model.is_none());
-    fs::write(site.state.off_switch(), "").unwrap();
-    wait_until(|| live.read().service().off);
-    MODEL.save(site.state.model(), None).unwrap();
-    wait_until(is_current);
-    drop(live);
-    let errors = Arc::into_inner(errors).expect("the thread has ended").into_inner();
-    assert!(matches!(&errors[..], [only] if only.contains("truncated")), "{errors:?}");
-}
-
-#[test]
-fn a_panic_on_the_controllers_thread_goes_no_further() {
-    let folder = tempfile::tempdir().unwrap();
-    let config = folder.path().join("spredict.toml");
-    fs::write(&config, "").unwrap();
-    let (send, errors) = std::sync::mpsc::channel();
-    let log = move |severity, text: &str| match severity {
-        Severity::Info => panic!("on purpose"),
-        Severity::Error => send.send(text.to_owned()).unwrap(),
+fn a_gain_makes_up_only_for_a_small_loss() {
+    let figures = |(accuracy, auc, outrun)| TestFigures {
+        accuracy: Some(accuracy),
+        auc: Some(auc),
+        outrun_share: Some(outrun),
+        ..TestFigures::default()
     };
-    let live = Live::start(config, folder.path().into(), log).unwrap();
-    assert!(errors.recv().unwrap().starts_with("internal error"));
-    assert!(live.read().config.is_none());
+    let passes = |new| is_no_worse(&figures((0.7, 0.8, 0.004)), &figures(new), 0.01);
+    assert_eq!([(0.7, 0.8, 0.009), (0.695, 0.9, 0.004)].map(passes), [true; 2]);
+    assert_eq!(
+        [(0.695, 0.8, 0.004), (0.68, 0.99, 0.004), (0.9, 0.78, 0.004), (0.9, 0.9, 0.02)].map(passes),
+        [false; 4]
+    );
 }

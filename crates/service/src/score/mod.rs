@@ -1,6 +1,8 @@
 //! Predicts each job as the plugin did, and compares that with how it ended.
 
 mod board;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{HashMap, VecDeque};
 

@@ -24,14 +24,17 @@ pub struct Trainer {
 impl Worker for Trainer {
     fn round(&mut self, shared: &Shared) -> Duration {
         let (site, activity, began) = (shared.site(), shared.activity.lock().clone(), Instant::now());
-        if self.is_due(&site, &activity)
-            && let Some(Some(news)) = shared.report(Part::Training, run_child(shared))
-            && std::mem::replace(&mut self.last_news, news) != self.last_news
-        {
-            tracing::info!("{}", self.last_news);
+        if self.is_due(&site, &activity) {
+            // Training that keeps failing takes no more than a tenth of the time.
+            let Some(news) = shared.report(Part::Training, run_child(shared)) else {
+                return shared.poll_interval().max(began.elapsed() * 9);
+            };
+            if let Some(news) = news.filter(|news| *news != self.last_news) {
+                tracing::info!("{news}");
+                self.last_news = news;
+            }
         }
-        // Training that keeps failing takes no more than a tenth of the time.
-        shared.poll_interval().max(began.elapsed() * 9)
+        shared.poll_interval()
     }
 }
 
@@ -54,6 +57,8 @@ impl Trainer {
 fn run_child(shared: &Shared) -> io::Result<Option<String>> {
     // This very program, even after an upgrade has replaced its file.
     let mut command = Command::new("/proc/self/exe");
+    // Threads that spin at low priority waste the little time that they get.
+    command.env("OMP_WAIT_POLICY", "passive");
     let mut child = command.arg0("spredict").arg("retrain").stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
     while child.try_wait()?.is_none() {
         if !shared.pause(TICK) {
