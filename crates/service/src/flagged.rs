@@ -6,9 +6,9 @@ use std::fmt;
 use serde::Serialize;
 use spredict::controller::admin_comment;
 use spredict::controller::policy::LIKELY_TIMEOUT;
+use spredict::live::Feed;
 use spredict::live::versioned::Versioned;
-use spredict::live::{Feed, FeedError};
-use spredict::{JobId, JobPart, JobRequest, Prediction, Seconds};
+use spredict::{JobId, JobPart, JobRequest, Model, Prediction, Seconds};
 use spredict_history::{History, Job};
 
 use crate::guard::Ledger;
@@ -62,11 +62,8 @@ pub struct FlaggedJob {
 
 impl Flagged {
     pub fn find(site: &Site, filter: &Filter) -> Result<Self, Error> {
-        let model = Feed::current_model(&site.state).map_err(|error| match error {
-            FeedError::Model(problem) => Error::model(site.state.model())(problem),
-            FeedError::Journal(error) => error.into(),
-        })?;
         let queue = Queue::read(&site.slurm)?;
+        let model = model_without_unfinished(site, &queue)?;
         let mut groups: BTreeMap<_, Vec<&QueuedJob>> = BTreeMap::new();
         for (queued, state) in queue.jobs.iter().filter_map(|queued| Some((queued, filter.admits(&queue, queued)?))) {
             let id = queued.job.id;
@@ -90,6 +87,20 @@ impl Flagged {
         jobs.sort_by(|a, b| b.core_hours.total_cmp(&a.core_hours));
         Ok(Self { jobs, jobs_examined: groups.values().map(Vec::len).sum() })
     }
+}
+
+/// The model is trained to judge a job that it has not heard of, and would take each for a sibling of itself.
+fn model_without_unfinished(site: &Site, queue: &Queue) -> Result<Model, Error> {
+    let unfinished = queue.jobs.iter().filter(|queued| queued.phase != Phase::Ended);
+    let unfinished: HashSet<_> = unfinished.map(|queued| Run::from(&queued.job)).collect();
+    let path = site.state.model();
+    let Feed { mut model, mut journal } = Feed::open(path, &site.state.journal()).map_err(Error::model(path))?;
+    journal.catch_up(|event| {
+        if !unfinished.contains(&Run::from(event)) {
+            model.observe(event);
+        }
+    })?;
+    Ok(model)
 }
 
 fn requests_of(history: &History) -> impl Iterator<Item = (Run, JobRequest<'_>)> {

@@ -39,9 +39,10 @@ pub fn all(
         let skips = Vec::from_iter(switches.chain(obstacles).flatten());
         let blocked = blocker.map(|check| format!("see the problem with the {}", check.subject));
         let why_not = Vec::from_iter(blocked.into_iter().chain(skips.iter().map(ToString::to_string))).join("; ");
-        let fix = Vec::from_iter(skips.into_iter().map(|&skip| fix(skip, keys, slurm))).join("\n");
+        let mut fixes = Vec::from_iter(skips.into_iter().map(|&skip| fix(skip, keys, slurm)));
+        fixes.dedup();
         let given = |text: String| Some(text).filter(|text| !text.is_empty());
-        Feature { name, active: why_not.is_empty(), why_not: given(why_not), fix: given(fix) }
+        Feature { name, active: why_not.is_empty(), why_not: given(why_not), fix: given(fixes.join("\n")) }
     };
     let soft_limits = scheduler.soft_limits().err();
     let estimates = match soft_limits {

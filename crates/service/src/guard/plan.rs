@@ -53,7 +53,8 @@ impl Situation<'_> {
         let estimate_goes = || all_goes || limit.is_some() || self.cuts_limits() || self.exceeds_bounds(job, original);
         // Slurm ignores a new `time_min` unless the job waits.
         let time_min = left.time_min.take_if(|_| waits && (off || entry.mark.estimate().is_some() && estimate_goes()));
-        let site_factor = left.site_factor.take_if(|_| off);
+        let nudge_goes = || self.is_disowned(job) || entry.mark.outgrew_nudge(job.job.cpus, original);
+        let site_factor = left.site_factor.take_if(|_| off || waits && nudge_goes());
         (left != entry.mark).then(|| Update {
             limit,
             time_min: time_min.map(|change| change.was).filter(|&was| limit.unwrap_or(job.limit()) >= was.into()),

@@ -246,6 +246,18 @@ fn off_undoes_every_change_but_not_a_users_later_one() {
 }
 
 #[test]
+fn a_job_that_grows_after_its_nudge_loses_it() {
+    let nudge = Some(Change { to: 90, was: 5 });
+    let mut cluster = Cluster::with(Mark { site_factor: nudge, nudged_cpu_minutes: Some(60), ..Mark::default() });
+    let factors = [1, 8].map(|cpus| {
+        cluster.job().job.cpus = cpus;
+        cluster.guard();
+        cluster.site_factor
+    });
+    assert_eq!(factors, [90, 5]);
+}
+
+#[test]
 fn an_original_limit_is_kept_until_the_journal_has_passed_the_job() {
     let mut cluster = Cluster::with(filled(10, limit(60)));
     cluster.guard();

@@ -57,8 +57,6 @@ impl Trainer {
 fn run_child(shared: &Shared) -> io::Result<Option<String>> {
     // This very program, even after an upgrade has replaced its file.
     let mut command = Command::new("/proc/self/exe");
-    // Threads that spin at low priority waste the little time that they get.
-    command.env("OMP_WAIT_POLICY", "passive");
     let mut child = command.arg0("spredict").arg("retrain").stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
     while child.try_wait()?.is_none() {
         if !shared.pause(TICK) {
