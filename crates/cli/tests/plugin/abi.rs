@@ -3,11 +3,11 @@
 use std::ffi::{CStr, CString};
 use std::ptr::{null, null_mut};
 
+use spredict::controller::Facts;
 use spredict::controller::ffi::{
     CDecision, CScheduler, CSubmission, spredict_controller_close, spredict_controller_open, spredict_decide_submit,
     spredict_decide_update, spredict_decision_free,
 };
-use spredict::controller::Facts;
 use spredict::ffi::{Growable, Status};
 use spredict_testbed::wait_until;
 

@@ -11,12 +11,17 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use spredict::{JobId, Minutes, Model, Outcome, Seconds, Timestamp};
 use spredict_history::{End, History, Job, Texts};
 use spredict_train::Options;
 
+/// Fixed and long past, so that the model is always the same and its answers do not move from second to second.
+const END: Timestamp = Timestamp(1_735_689_600);
 const ROUNDS: u32 = 150;
-const ROUND: Seconds = Seconds(2 * 3600);
+/// Jobs come at random over this span, so that their timing says nothing about their habit.
+const SPAN: Seconds = Seconds(300 * 86_400);
 
 const HABITS: [(&str, &str, u32, u32, Outcome); 9] = [
     ("alice", "steady", 60, 20, Outcome::Completed),
@@ -31,10 +36,11 @@ const HABITS: [(&str, &str, u32, u32, Outcome); 9] = [
 ];
 
 static MODEL: LazyLock<Model> = LazyLock::new(|| {
-    let (now, mut texts, mut jobs) = (Timestamp::now(), Texts::default(), Vec::new());
+    let (mut texts, mut jobs) = (Texts::default(), Vec::new());
+    let mut random = ChaCha8Rng::seed_from_u64(1);
     for round in 0..ROUNDS {
         for (user, name, limit, runtime, outcome) in HABITS {
-            let submitted = now.minus(Seconds((ROUNDS - round) * ROUND.0));
+            let submitted = END.minus(Seconds(random.random_range(86_400..SPAN.0)));
             let runtime = Seconds(runtime + round % 3);
             jobs.push(Job {
                 id: JobId::whole(jobs.len() as u32 + 1001),
@@ -50,7 +56,7 @@ static MODEL: LazyLock<Model> = LazyLock::new(|| {
             });
         }
     }
-    spredict_train::fit(&History::new(jobs, texts), now, &Options::default(), &|_| {}).expect("the history suffices")
+    spredict_train::fit(&History::new(jobs, texts), END, &Options::default(), &|_| {}).expect("the history suffices")
 });
 
 pub fn save(path: &Path, slurm_uid: Option<u32>) {

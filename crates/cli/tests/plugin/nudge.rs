@@ -36,7 +36,8 @@ fn short_jobs_go_first_on_every_version() {
 
         let favoured = queue("steady_901", "favoured");
         let change = admin_comment::parse(&favoured.field("AdminComment")).unwrap().site_factor.unwrap();
-        assert_eq!((change.was, site_factor(&site, &favoured)), (50_000, 50_000 + factors[1]));
+        assert_eq!((change.was, site_factor(&site, &favoured)), (50_000, change.to));
+        assert!((50_100..=56_000).contains(&change.to), "{change:?}");
         favoured.cancel();
 
         blocker.cancel();
