@@ -29,7 +29,7 @@ const WORTHWHILE: f64 = 0.85;
 /// Another choice must cut the slowdown of the one in hand to this share; smaller gaps rarely last.
 const CLEARLY_BETTER: f64 = 0.85;
 
-/// How often the search may move to a neighbouring choice.
+/// How often the search may move to a neighbouring choice before it finds an acceptable one.
 const MOST_STEPS: usize = 2;
 const QUANTILES: [Option<f32>; 5] = [None, Some(0.95), Some(0.9), Some(0.8), Some(0.6)];
 const DAY: u32 = 24 * 60;
@@ -163,6 +163,10 @@ pub fn tune(history: &History, until: Timestamp, setup: &Setup, progress: Progre
         tried.sort_by(|a, b| a.slowdown_ratio.total_cmp(&b.slowdown_ratio));
         best = tried.iter().fold(best, |best, &trial| if trial.beats(&best) { trial } else { best });
         trials.extend(tried);
+        // A period has few congested spells, so going on would fit those rather than the site.
+        if best.is_acceptable() {
+            break;
+        }
     }
     let chosen = if best.is_acceptable() { best } else { Trial::of(Choice::NOTHING, &bench.baseline, &bench.baseline) };
     Ok(Tuning { from, until, jobs: workload.measured().len(), chosen, trials })

@@ -42,13 +42,13 @@ fn the_peak_counts_a_cpu_once_when_one_job_follows_another() {
 
 #[test]
 fn the_plugins_refusals_hold_in_the_replay() {
-    let site = Synthetic::new(1500, 1).generate();
+    let site = Synthetic::new(6000, 1).generate();
     let slowdowns = |setup: &Setup| {
         let comparison =
             compare(&site.history, 0, setup, &[Policy::User, Policy::TrueRuntimes], &Choice::USUAL.config());
         Vec::from_iter(comparison.policies.values().map(|figures| figures.mean.bounded_slowdown))
     };
-    let mut setup = Setup::new(Planner::Slurm, Site::of(site.cpus / 2), false, 1);
+    let mut setup = Setup::new(Planner::Slurm, Site::of(site.cpus), false, 1);
     let nudged = slowdowns(&setup);
     assert!(nudged[1] < 0.8 * nudged[0], "{nudged:?}");
     setup.site.priority.max_age = Choice::USUAL.head_start.seconds();
