@@ -32,5 +32,6 @@ pub fn assert_needs_the_signal(targets: &[f32], truth: &[f32], predict: impl Fn(
         RuntimeFigures::of(&Vec::from_iter(pairs)).unwrap().r2.unwrap()
     };
     let (with, without) = (r2(targets), r2(&shuffled(targets.to_vec())));
-    assert!(with > 0.8 && without < 0.2, "R2 is {with} with the signal and {without} without");
+    // Not near zero: on noise ARIMA averages its three past values, and one of them is the truth.
+    assert!(with > 0.8 && without < 0.4, "R2 is {with} with the signal and {without} without");
 }

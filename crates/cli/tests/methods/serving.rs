@@ -8,12 +8,13 @@ use std::path::Path;
 use spredict::ffi::{
     CFailure, CRequest, CRuntime, Status, predict_failure, predict_runtime, spredict_close, spredict_open,
 };
-use spredict::methods::ALL_BUILT_IN;
+use spredict::methods::{ALL_BUILT_IN, Published};
 use spredict::{JobRequest, Model, Timestamp};
 use spredict_methods::Method;
 use spredict_train::{Options, default_split};
 
-use crate::site::site;
+use crate::site::{file_of, site};
+use crate::{json, printed};
 
 /// The runtime and the failure probability of one of alice's jobs, or why the model was not opened.
 fn ask(model: &Path, name: &CStr, now: Timestamp) -> Result<(u32, f32), Status> {
@@ -63,5 +64,37 @@ fn a_method_answers_its_half_and_the_default_the_other() {
             let message = Model::load_to_serve(&path).unwrap_err().to_string();
             assert!(message.contains(method.name()) && message.contains("--features published-methods"), "{message}");
         }
+    }
+}
+
+#[test]
+fn train_stores_the_method_with_its_own_figures_and_memory() {
+    let (history, folder) = (site(500, 500), tempfile::tempdir().unwrap());
+    let (file, path) = (file_of(&history), folder.path().join("model"));
+    let trained = json(&[&"train", &file.path(), &"--method", &"extra-random", &"--output", &path]);
+    let evaluated = json(&[&"evaluate", &file.path(), &"--method", &"extra-random"]);
+    assert_eq!(trained["test"]["auc"], evaluated["spredict"]["failure"]["auc"]);
+    assert!(trained["test"]["accuracy"].is_f64() && evaluated["spredict"]["runtime"].is_null());
+
+    let model = Model::load_to_serve(&path).unwrap();
+    let Some(Published::ExtraRandom(_, submissions)) = model.published() else { panic!("another method") };
+    let last = history.jobs().last().unwrap();
+    let alike = history.jobs().iter().filter(|job| (job.user, job.name) == (last.user, last.name));
+    assert_eq!(submissions.count(&history.request(last)) as usize, alike.count());
+}
+
+#[test]
+fn predictions_leave_empty_what_a_method_does_not_predict() {
+    let (history, folder) = (file_of(&site(500, 500)), tempfile::tempdir().unwrap());
+    let path = folder.path().join("predictions.csv");
+    for (method, filled) in [("lsn-tree", [true, false, false, false]), ("extra-random", [false, false, false, true])] {
+        printed(&[&"evaluate", &history.path(), &"--method", &method, &"--predictions", &path]);
+        let predictions = std::fs::read_to_string(&path).unwrap();
+        assert!(predictions.starts_with("job_id,runtime_s,plan_s,limit_s,failure_probability,"));
+        let rows = predictions
+            .lines()
+            .skip(1)
+            .map(|row| Vec::from_iter(row.split(',').skip(1).take(4).map(|cell| !cell.is_empty())));
+        assert_eq!(Vec::from_iter(rows), vec![filled; 125], "{method}");
     }
 }

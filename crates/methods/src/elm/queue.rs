@@ -126,7 +126,8 @@ mod tests {
         let ranking = Ranking::learn(&earlier).unwrap();
         let (large, small) = (array(0, 128, 11), array(0, 2, 11));
         let times = Policy::ALL.map(|(policy, _)| ranking.completion_times(policy, &[&large, &small], 1));
-        assert_eq!(times.each_ref().map(|times| times[1]), [1430.0, 55.0, 22.0, 22.0, 22.0, 22.0]);
+        // The smallest class goes up to 40 s, so D-CLAS lets four of the large array's tasks run first.
+        assert_eq!(times.each_ref().map(|times| times[1]), [1430.0, 66.0, 22.0, 22.0, 22.0, 22.0]);
         assert_eq!(times.each_ref().map(|times| times[0]), [1408.0, 1430.0, 1430.0, 1430.0, 1430.0, 1430.0]);
     }
 }

@@ -131,12 +131,12 @@ fn replay(arrays: &[Array], split: Timestamp, cpus: u32, report: &mut Report) ->
     };
     let means: Vec<(f32, f32)> = Policy::ALL.par_iter().map(means).collect();
     let rows = Policy::ALL.iter().zip(&means).map(|(&(_, policy), &(arrays, all))| {
-        Row::of("policy", policy)
-            .and("arrays_s", arrays)
-            .and("of_fifo", arrays / means[0].0)
-            .and("with_single_jobs_s", all)
+        Row::of("policy", policy).and("mean_s", all).and("of_fifo", all / means[0].1).and("two_or_more_tasks_s", arrays)
     });
-    let title = format!("Mean completion time of the last {} arrays and single jobs, on {cpus} CPUs", later.len());
+    let title = format!(
+        "Mean completion time of the last {} arrays on {cpus} CPUs; a plain job is an array of one",
+        later.len()
+    );
     report.table("queue", title, rows.collect());
     if !too_wide.is_empty() {
         report.note(format!(

@@ -49,6 +49,11 @@ pub fn lstm_on_spark(runs: &SparkRuns, progress: Progress) -> Result<Report> {
 fn study(learned: &[Example], test: &[Example], judge: &Judge, split: &str, progress: Progress) -> Result<Report> {
     let (lstm, tried) = train(learned, progress)?;
     let mut models = vec![judge.row("LSTM", test.iter().map(|example| lstm.seconds(&example.sequence)))];
+    let forgetful = |it: &Example| Example { sequence: Sequence { past: PastRuns::default(), ..it.sequence }, ..*it };
+    let model = "LSTM without past runs";
+    let (plain, _) =
+        train(&Vec::from_iter(learned.iter().map(forgetful)), &|stage| progress(&format!("{model}: {stage}")))?;
+    models.push(judge.row(model, test.iter().map(|example| plain.seconds(&forgetful(example).sequence))));
     for (model, baseline) in ["perceptron", "ARIMA(3,1,1)", "SVR"].into_iter().zip([perceptron, arima, svr]) {
         progress(model);
         models.push(judge.row(model, baseline(learned, test)?));
