@@ -67,6 +67,12 @@ fn mdff_learns_from_tasks_in_alibabas_format() {
 }
 
 #[test]
+fn tasks_that_are_all_alike_still_give_clean_json() {
+    let tasks = file_with(String::from_iter((0..200).map(|at| format!("0,j_{at},M1,10,50.0,0.3,1\n"))));
+    assert_eq!(figure(&json(&[&"study", &"mdff", &"--alibaba", &tasks.path()])["models"], "MDFF", "accuracy"), 1.0);
+}
+
+#[test]
 fn the_lstm_learns_from_runs_in_sparks_format() {
     let run = |at: usize| {
         let (slots, size) = (4 << (at % 4), 1000 + 100 * (at / 4));

@@ -70,7 +70,17 @@ impl Boosting {
 }
 
 fn dataset(rows: &[f32], labels: &[f32], bins_of: Option<&Dataset>) -> Result<Dataset> {
+    silence_this_thread()?;
     Ok(Dataset::from_slice_with_reference(rows, labels, (rows.len() / labels.len()) as i32, true, bins_of)?)
+}
+
+/// LightGBM warns of constant rows on standard output, where it would break JSON. Its log level belongs to the thread,
+/// and lightgbm3 can set it only by making a booster.
+fn silence_this_thread() -> Result<()> {
+    let varied: [f32; 64] = std::array::from_fn(|at| at as f32);
+    let parameters = json!({ "verbosity": -1, "num_iterations": 0, "num_threads": 1 });
+    Booster::train(Dataset::from_slice(&varied, &varied, 1, true)?, &parameters)?;
+    Ok(())
 }
 
 fn export(booster: &Booster) -> Result<Trees> {
