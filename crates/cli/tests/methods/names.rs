@@ -24,7 +24,7 @@ fn a_list_gets_a_cluster_for_each_name() {
 #[test]
 fn a_list_reads_the_same_however_it_was_saved() {
     let utf16: Vec<u8> = "\u{feff}a_1\r\n2020\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in ["\u{feff}a_1\r\n2020\r\n".as_bytes(), b"\na_1\n\n2020", b"a_1\r2020\r", &utf16] {
+    for saved in ["\u{feff}a_1\r\n2020\r\n".as_bytes(), b"\na_1 \n  \n2020\t", b"a_1\r2020\r", &utf16] {
         assert_eq!(listed(saved), listed("a_1\n2020\n"));
     }
     assert_eq!(listed(""), "");

@@ -47,7 +47,9 @@ impl Args {
     fn list(&self, path: &Path) -> anyhow::Result<()> {
         let mut text = Vec::new();
         open_text(path)?.read_to_end(&mut text).with_context(|| path.display().to_string())?;
-        let names = text.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|name| !name.is_empty());
+        let lines = text.split(|byte| matches!(byte, b'\n' | b'\r'));
+        // A space would change the cluster, and at the end of a line it is seldom meant.
+        let names = lines.map(<[u8]>::trim_ascii_end).filter(|name| !name.is_empty());
         let clusters = self.by.fit(names.clone());
         let mut members = names.map(|name| Member { cluster: Id(clusters.key(name)), name: Name(name) });
         let mut output = BufWriter::new(io::stdout().lock());
