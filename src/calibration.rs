@@ -6,11 +6,12 @@ use crate::prediction::SurvivalCurve;
 use crate::units::Seconds;
 
 /// Aim this far below the budget: overruns come in bursts, and are known only afterwards.
-const AIM: f32 = 0.5;
+const AIM: f32 = 0.4;
 /// How much each overrun beyond the aim raises the price of risk, in logs.
 const GAIN: f32 = 0.1;
 /// What a risk as large as the budget costs without debt, as a share of the job's limit.
-const LOWEST_PRICE: f32 = 0.02;
+const LOWEST_PRICE: f32 = 0.03;
+const MANY_JOBS: f32 = 20.0;
 const MOST_DEBT: f32 = 100.0;
 /// No single job runs a risk of more than this many budgets, whatever it would save.
 const MOST_RISK: f32 = 8.0;
@@ -32,11 +33,12 @@ impl Calibration {
         self.debt = (self.debt + f32::from(outrun) - AIM * self.budget).clamp(0.0, MOST_DEBT);
     }
 
-    /// The horizon with the best trade of time saved against the risk of killing the job. `siblings` are unfinished
-    /// jobs of the same kind, which would all be outrun together.
-    pub fn safe_limit(&self, curve: &SurvivalCurve, siblings: u32) -> Seconds {
+    /// The horizon with the best trade of time saved against the risk of killing the job. Risk is dearer with many
+    /// unfinished `siblings`, which would all be outrun together, and with little `history`, where the curve is a guess.
+    pub fn safe_limit(&self, curve: &SurvivalCurve, siblings: u32, history: u32) -> Seconds {
         let end = curve.end().0 as f32;
-        let price = LOWEST_PRICE / self.budget * (GAIN * self.debt).exp() * (1.0 + siblings as f32 / 20.0).sqrt();
+        let caution = (1.0 + siblings as f32 / MANY_JOBS).sqrt() * (1.0 + MANY_JOBS / (1.0 + history as f32));
+        let price = LOWEST_PRICE / self.budget * (GAIN * self.debt).exp() * caution;
         // Between the share of the limit saved and the hours saved: long limits hurt backfill more.
         let scale = (end.min(172_800.0) * 86_400.0).sqrt();
         let points =

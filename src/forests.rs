@@ -43,7 +43,7 @@ impl Question {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Forests {
     pub neighbours: Forest,
     pub runtime: Forest,

@@ -14,8 +14,6 @@ use crate::prediction::{FailurePrediction, PastJob, Prediction, RuntimePredictio
 use crate::request::JobRequest;
 use crate::units::{Seconds, Timestamp};
 
-const REPEATED_TIMEOUTS: usize = 3;
-
 /// Clones share all that neither has changed, so a writer can feed its own and publish it after each batch.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
@@ -126,10 +124,7 @@ impl Model {
     fn runtime(&self, recall: &Recall, request: &JobRequest, now: Timestamp) -> RuntimePrediction {
         let mut curve = self.forests.survival_curve(recall);
         let mut likely = self.forests.likely_runtime(recall);
-        // Jobs that keep hitting their limit need at least as long as they got, whatever the completed ones took.
-        if recall.latest_timeouts().count() >= REPEATED_TIMEOUTS
-            && let Some(bound) = recall.latest_timeouts().chain(recall.limit()).min()
-        {
+        if let Some(bound) = recall.known_to_need() {
             likely = likely.max(bound);
             curve.seconds = curve.seconds.map(|seconds| seconds.max(bound.0 as f32));
         }
@@ -148,7 +143,8 @@ impl Model {
             return recall.limit().unwrap_or(curve.end());
         }
         let kind = &recall[Scope::Kind];
-        self.calibration.safe_limit(curve, kind.waiting.saturating_add(kind.running)).min(own_limit)
+        let siblings = kind.waiting.saturating_add(kind.running);
+        self.calibration.safe_limit(curve, siblings, recall[Scope::Cluster].completed).min(own_limit)
     }
 
     fn failure(&self, recall: &Recall, request: &JobRequest, now: Timestamp) -> FailurePrediction {

@@ -12,9 +12,9 @@ use crate::memory::Scope::*;
 use crate::memory::{DIARY_JOBS, Recall};
 
 /// Candidates that are more alike than this count as one.
-const DISTINCT: f32 = 0.96;
+const DISTINCT: f32 = 0.98;
 /// How many places the neighbours may fill, so that some are left for wider guesses.
-const NEIGHBOUR_PLACES: usize = 9;
+const NEIGHBOUR_PLACES: usize = 11;
 /// How much of the rule's score the forest starts from.
 const PRIOR_STRENGTH: f32 = 0.3;
 

@@ -8,7 +8,7 @@ use crate::memory::{Recall, Scope, Track};
 pub const DAY: u32 = 86_400;
 
 /// Rules are surer than they should be, so a prior takes only this much of their log odds.
-const PRIOR_STRENGTH: f32 = 0.8;
+const PRIOR_STRENGTH: f32 = 0.7;
 
 pub fn describe_request(recall: &Recall, sink: &mut impl Sink) {
     let request = &recall.request;
@@ -82,7 +82,7 @@ pub fn share(bits: u32, ended: u32, window: u32, prior: f32, weight: f32) -> f32
 
 /// How often jobs like this one hit their limit lately. Each scope is drawn towards the wider ones.
 pub fn timeout_rate(recall: &Recall) -> f32 {
-    let scopes = [Scope::Site, Scope::User, Scope::Limit, Scope::Kind].map(|scope| &recall[scope]);
+    let scopes = [Scope::Site, Scope::User, Scope::Cluster, Scope::Limit, Scope::Kind].map(|scope| &recall[scope]);
     scopes.into_iter().fold(0.05, |wider, track| share(track.timeout_bits, track.ended, 16, wider, 3.0))
 }
 

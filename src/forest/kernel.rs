@@ -26,8 +26,13 @@ impl Task<'_> {
     pub fn run(self, lookup: impl Lookup) {
         let Self { layout, shared, columns, scores } = self;
         let mut ranks = Ranks([0; MAX_FEATURES]);
-        for (feature, &value) in shared.iter().enumerate() {
-            ranks.0[feature] = rank(lookup, &layout.thresholds[layout.spans[feature].clone()], value);
+        // One flat loop, because a loop for each feature would end on a mispredicted branch.
+        let shared_chunks = layout.starts[shared.len()];
+        for (chunk, &feature) in layout.thresholds[..shared_chunks].iter().zip(&layout.owners) {
+            ranks.0[usize::from(feature)] += lookup.count_below(chunk, shared[usize::from(feature)]) as u8;
+        }
+        for (rank, value) in ranks.0.iter_mut().zip(shared) {
+            *rank = if value.is_nan() { MISSING } else { *rank };
         }
         if let ([score], []) = (&mut *scores, columns) {
             *score = 0.0;
@@ -38,10 +43,8 @@ impl Task<'_> {
         }
         let mut rows = [ranks; ROWS];
         for (feature, column) in (shared.len()..).zip(columns) {
-            let thresholds = &layout.thresholds[layout.spans[feature].clone()];
-            for (row, &value) in rows[..scores.len()].iter_mut().zip(column) {
-                row.0[feature] = rank(lookup, thresholds, value);
-            }
+            let thresholds = &layout.thresholds[layout.starts[feature]..layout.starts[feature + 1]];
+            rows.iter_mut().zip(rank_column(thresholds, column)).for_each(|(row, rank)| row.0[feature] = rank as u8);
         }
         scores.fill(0.0);
         // A block at a time keeps it in the first-level cache, and four rows at a time hide each step's latency.
@@ -56,12 +59,16 @@ impl Task<'_> {
 }
 
 #[inline(always)]
-fn rank(lookup: impl Lookup, thresholds: &[Thresholds], value: f32) -> u8 {
-    let mut below = 0;
+fn rank_column(thresholds: &[Thresholds], column: &Column) -> [u32; ROWS] {
+    let mut ranks = column.map(|value| if value.is_nan() { MISSING.into() } else { 0 });
     for chunk in thresholds {
-        below += lookup.count_below(chunk, value);
+        for threshold in chunk.0 {
+            for row in 0..ROWS {
+                ranks[row] += u32::from(threshold < column[row]);
+            }
+        }
     }
-    if value.is_nan() { MISSING } else { below as u8 }
+    ranks
 }
 
 /// Each lane holds the leftmost leaf that its tree can still reach. A split lies on the row's path exactly when that
@@ -81,11 +88,10 @@ fn walk<const N: usize>(lookup: impl Lookup, block: &Block, rows: &[Ranks; N]) -
     }
     let mut scores = [0.0; N];
     for (score, leaf) in scores.iter_mut().zip(&reached) {
-        let mut sums = [0.0; 8];
-        for (lane, &leaf) in leaf.iter().enumerate() {
-            sums[lane % 8] += block.leaves[usize::from(leaf)][lane];
+        let value = |lane: usize| block.leaves[usize::from(leaf[lane])][lane];
+        for lane in (0..LANES / 4).map(|four| four * 4) {
+            *score += (value(lane) + value(lane + 1)) + (value(lane + 2) + value(lane + 3));
         }
-        *score = sums.iter().sum();
     }
     scores
 }

@@ -1,7 +1,5 @@
 //! Lays trees side by side, one to a byte lane, with thresholds replaced by their ranks.
 
-use std::ops::Range;
-
 use super::{ForestError, MAX_FEATURES, Tree};
 
 pub const MAX_TREES: usize = 2048;
@@ -32,15 +30,17 @@ pub struct Step {
 #[derive(Clone, Debug)]
 pub struct Block {
     pub steps: Vec<Step>,
-    /// Leaf values by leaf number, then lane.
-    pub leaves: Vec<[f32; LANES]>,
+    /// Leaf values by leaf number, then lane. There is a row for every byte, so that looking one up needs no check.
+    pub leaves: Box<[[f32; LANES]; 256]>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub thresholds: Vec<Thresholds>,
-    /// Each feature's part of `thresholds`.
-    pub spans: Vec<Range<usize>>,
+    /// The feature that each of `thresholds` belongs to.
+    pub owners: Vec<u8>,
+    /// Where each feature's part of `thresholds` starts, and where the last ends.
+    pub starts: Vec<usize>,
     pub blocks: Vec<Block>,
 }
 
@@ -56,23 +56,28 @@ impl Layout {
         for split in trees.iter().flat_map(|tree| &tree.splits) {
             ranked[usize::from(split.feature)].push(split.threshold);
         }
-        let (mut thresholds, mut spans) = (Vec::new(), Vec::new());
-        for values in &mut ranked {
+        let (mut thresholds, mut owners, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        for (feature, values) in (0..).zip(&mut ranked) {
             values.sort_by(f32::total_cmp);
             values.dedup();
             if values.len() > MAX_THRESHOLDS {
                 return Err(ForestError::TooManyThresholds);
             }
-            let start = thresholds.len();
             let padded = |chunk: &[f32]| Thresholds(std::array::from_fn(|i| *chunk.get(i).unwrap_or(&f32::INFINITY)));
             thresholds.extend(values.chunks(16).map(padded));
-            spans.push(start..thresholds.len());
+            owners.resize(thresholds.len(), feature);
+            starts.push(thresholds.len());
         }
-        Ok(Self { thresholds, spans, blocks: trees.chunks(LANES).map(|trees| Block::new(trees, &ranked)).collect() })
+        Ok(Self {
+            thresholds,
+            owners,
+            starts,
+            blocks: trees.chunks(LANES).map(|trees| Block::new(trees, &ranked)).collect(),
+        })
     }
 
     pub fn features(&self) -> usize {
-        self.spans.len()
+        self.starts.len() - 1
     }
 }
 
@@ -81,7 +86,7 @@ impl Block {
         let zero = [0; LANES];
         let idle = Step { feature: zero, shift: zero, threshold: [u8::MAX; LANES], first_leaf: zero, right_leaf: zero };
         let depth = trees.iter().map(|tree| tree.splits.len()).max().unwrap_or(0);
-        let mut block = Self { steps: vec![idle; depth], leaves: vec![[0.0; LANES]; depth + 1] };
+        let mut block = Self { steps: vec![idle; depth], leaves: Box::new([[0.0; LANES]; 256]) };
         for (lane, tree) in trees.iter().enumerate() {
             for (step, split) in block.steps.iter_mut().zip(&tree.splits) {
                 let rank = ranked[usize::from(split.feature)].partition_point(|&value| value < split.threshold);

@@ -14,6 +14,8 @@ const SIMILAR: [Scope; 4] = [Scope::Exact, Scope::Kind, Scope::Limit, Scope::Clu
 /// How many ended jobs a reason counts at most.
 const REASON_JOBS: u32 = 10;
 
+const REPEATED_TIMEOUTS: usize = 3;
+
 pub struct Recall<'a> {
     pub(crate) request: JobRequest<'a>,
     pub(crate) now: Moment,
@@ -98,6 +100,14 @@ impl<'a> Recall<'a> {
             outcome: run.outcome,
         };
         self.cited().1.latest().iter().map(past).collect()
+    }
+
+    /// How long the job runs at least, if similar ones keep hitting their limit and it either asks for more than they
+    /// got or none has ever completed.
+    pub(crate) fn known_to_need(&self) -> Option<Seconds> {
+        let got = self.latest_timeouts().min().filter(|_| self.latest_timeouts().count() >= REPEATED_TIMEOUTS)?;
+        let limit = self.limit().unwrap_or(Seconds(u32::MAX));
+        (limit > got || self[Scope::Cluster].completed == 0).then_some(got.min(limit))
     }
 
     /// The runs at the head of the user's nearest similar jobs that their limit killed: lower bounds on the runtime.
