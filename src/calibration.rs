@@ -12,6 +12,9 @@ const GAIN: f32 = 0.1;
 /// What a risk as large as the budget costs without debt, as a share of the job's limit.
 const LOWEST_PRICE: f32 = 0.03;
 const MANY_JOBS: f32 = 20.0;
+/// From here no limit is shortened, however sure the curve is.
+const STOPPING_DEBT: f32 = 20.0;
+/// Debt beyond this is forgiven, so that one accident does not stop filling for good.
 const MOST_DEBT: f32 = 100.0;
 /// No single job runs a risk of more than this many budgets, whatever it would save.
 const MOST_RISK: f32 = 8.0;
@@ -26,7 +29,7 @@ pub struct Calibration {
 
 impl Calibration {
     pub fn new(budget: f32) -> Self {
-        Self { budget, debt: 10.0 }
+        Self { budget, debt: STOPPING_DEBT / 2.0 }
     }
 
     pub fn record(&mut self, outrun: bool) {
@@ -36,6 +39,9 @@ impl Calibration {
     /// The horizon with the best trade of time saved against the risk of killing the job. Risk is dearer with many
     /// unfinished `siblings`, which would all be outrun together, and with little `history`, where the curve is a guess.
     pub fn safe_limit(&self, curve: &SurvivalCurve, siblings: u32, history: u32) -> Seconds {
+        if self.debt >= STOPPING_DEBT {
+            return curve.end();
+        }
         let end = curve.end().0 as f32;
         let caution = (1.0 + siblings as f32 / MANY_JOBS).sqrt() * (1.0 + MANY_JOBS / (1.0 + history as f32));
         let price = LOWEST_PRICE / self.budget * (GAIN * self.debt).exp() * caution;

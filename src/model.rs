@@ -128,6 +128,8 @@ impl Model {
             likely = likely.max(bound);
             curve.seconds = curve.seconds.map(|seconds| seconds.max(bound.0 as f32));
         }
+        // Beyond half a year, floats round a limit up.
+        likely = likely.min(recall.limit().unwrap_or(likely));
         let limit = self.safe_limit(recall, &curve).max(likely);
         let plan = curve.quantile(RuntimePrediction::DEFAULT_PLAN_QUANTILE).min(limit);
         let mut runtime = RuntimePrediction { likely, plan, limit, history: recall[Scope::Cluster].completed, curve };

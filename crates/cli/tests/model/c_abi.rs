@@ -41,15 +41,15 @@ fn threads_with_small_stacks_are_clean_under_sanitizers() {
 fn the_examples_answer_alike() {
     let (folder, arguments) = (trained(), ["model", "demo", "crash_1", "60"]);
     compile(folder.path(), "examples/predict.c", &[]);
-    let in_c = command(folder.path(), "./program").args(arguments).succeed();
+    let in_c = command(folder.path(), "./program").args(arguments).succeed().stdout;
     let in_python =
-        command(folder.path(), "python3").arg(checkout().join("examples/predict.py")).args(arguments).succeed();
+        command(folder.path(), "python3").arg(checkout().join("examples/predict.py")).args(arguments).succeed().stdout;
     assert!(in_c.contains("similar jobs failed"), "{in_c}");
     assert_eq!(in_c, in_python);
 }
 
 #[test]
 fn the_library_links_no_cpp_or_openmp() {
-    let linked = Command::new("ldd").arg(library()).succeed();
+    let linked = Command::new("ldd").arg(library()).succeed().stdout;
     assert!(linked.contains("libc.so") && !linked.contains("c++") && !linked.contains("omp"), "{linked}");
 }

@@ -10,7 +10,8 @@ use crate::{folder, spredict, trained};
 #[test]
 fn training_again_gives_the_same_file_and_reports_its_test() {
     let folder = trained();
-    let report = spredict(folder.path(), "train history -o again --json").env("RAYON_NUM_THREADS", "8").succeed();
+    let report =
+        spredict(folder.path(), "train history -o again --json").env("RAYON_NUM_THREADS", "8").succeed().stdout;
     assert!(fs::read(folder.path().join("model")).unwrap() == fs::read(folder.path().join("again")).unwrap());
     let test = &serde_json::from_str::<Value>(&report).unwrap()["test"];
     assert!(test["accuracy"].as_f64().unwrap() > test["accuracy_of_user_limits"].as_f64().unwrap(), "{test}");
@@ -19,7 +20,7 @@ fn training_again_gives_the_same_file_and_reports_its_test() {
 #[test]
 fn the_predictions_file_has_every_test_job_and_gives_the_reported_accuracy() {
     let folder = folder();
-    let report = spredict(folder.path(), "evaluate history --json --predictions out.csv").succeed();
+    let report = spredict(folder.path(), "evaluate history --json --predictions out.csv").succeed().stdout;
     let report: Value = serde_json::from_str(&report).unwrap();
     let text = fs::read_to_string(folder.path().join("out.csv")).unwrap();
     assert!(text.starts_with("job_id,runtime_s,plan_s,limit_s,failure_probability,"));
