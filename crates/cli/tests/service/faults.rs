@@ -116,8 +116,8 @@ pub fn every_file_is_spoilt() {
             site.install(&MODEL);
             site.wait_for_fills(true);
         }
-        let elsewhere = site.state("../deleted");
-        fs::rename(site.state(""), &elsewhere).and_then(|()| fs::remove_dir_all(elsewhere)).unwrap();
+        let elsewhere = site.path("deleted");
+        fs::rename(site.path("state/spredict"), &elsewhere).and_then(|()| fs::remove_dir_all(elsewhere)).unwrap();
         short_job(&site).wait_for_state("COMPLETED");
         site.outlast(&job);
         site.journal_must_match_accounting();
