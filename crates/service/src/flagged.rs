@@ -148,7 +148,9 @@ impl FlaggedJob {
         }
         advice.extend(times_out.then_some("checkpoint, or ask for more time"));
         let lost = |chance: f32, time: Seconds| f64::from(chance) * f64::from(time.0) / 3600.0;
-        let hours = lost(failure.probability, failure.fails_after.unwrap_or(runtime.likely))
+        // The chance of failure is among the runs that do not time out.
+        let fails = (1.0 - failure.timeout_probability) * failure.probability;
+        let hours = lost(fails, failure.fails_after.unwrap_or(runtime.likely))
             + lost(failure.timeout_probability, request.time_limit.unwrap_or_default().seconds());
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         (!advice.is_empty()).then(|| Self {

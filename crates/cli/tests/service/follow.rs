@@ -3,11 +3,11 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use spredict::{JobRequest, Model, Outcome, Prediction, Seconds, Timestamp};
+use spredict::{JobRequest, Model, Prediction, Seconds, Timestamp};
 use spredict_testbed::{Release, each_release, on_release, wait_for, wait_until};
 use spredict_train::Timeline;
 
-use crate::site::{MODEL, Site, as_usual, habits, model_of, plain, with_job_log};
+use crate::site::{MODEL, Site, as_usual, habits, model_of, plain, with_job_log, without_names};
 
 /// As the plugin logs it.
 fn figures(Prediction { runtime, failure }: Prediction) -> String {
@@ -88,9 +88,9 @@ fn a_new_site_without_slurmdbd_collects_trains_retrains_and_rolls_back() {
         site.wait_for_fills(true);
         let first = fs::read(site.state("model")).unwrap();
 
-        // The schedule: a day after the last training, with a model in place that never saw a failure.
+        // The schedule: a day after the last training, with a model in place that ignores names.
         service.end("KILL");
-        site.install(&model_of(&habits(0..600, |_, (_, runtime)| (Outcome::Completed, runtime))));
+        site.install(&model_of(&without_names(&habits(0..600, as_usual))));
         let old = fs::read(site.state("model")).unwrap();
         assert!(old != first);
         site.log_jobs(&habits(600..1800, as_usual));

@@ -69,6 +69,14 @@ pub fn habits(numbers: Range<u32>, ending: fn(u32, Ending) -> Ending) -> History
     History::new(jobs, texts)
 }
 
+/// A model of these jobs cannot tell the habits apart.
+pub fn without_names(history: &History) -> History {
+    let mut texts = Texts::default();
+    let user = texts.intern(b"alice");
+    let jobs = history.jobs().iter().map(|&job| spredict_history::Job { user, name: Default::default(), ..job });
+    History::new(jobs.collect(), texts)
+}
+
 pub fn plain(release: &Release) -> Builder {
     let partition = "PartitionName=main Nodes=ALL Default=YES DefaultTime=60 MaxTime=120";
     Cluster::of(release).cpus(16).plugin().conf(partition).file("spredict.toml", CONFIG)
@@ -204,11 +212,8 @@ impl Site {
 
     /// Waits until the journal has all that accounting has, each event once and with the limit that Slurm alone gives.
     pub fn journal_must_match_accounting(&self) {
-        let describe = |event: &JobEvent| {
-            format!(
-                "{} {:?} {:?} {:?} {:?}",
-                event.job, event.submitted, event.at, event.kind, event.request.time_limit
-            )
+        let describe = |&JobEvent { job, submitted, at, kind, request }: &JobEvent| {
+            format!("{job} {submitted:?} {at:?} {kind:?} {:?} {}", request.time_limit, request.name.escape_ascii())
         };
         wait_until("the journal to match accounting", || {
             let (recorded, mut accounted) = (self.journal(describe), Vec::new());

@@ -123,7 +123,7 @@ impl Follower {
     }
 }
 
-/// `originals`, and the limits that accounting leaves out of a new record but the controller knows.
+/// `originals`, and the limits that accounting shows only as `Partition_Limit` but the controller knows.
 fn true_limits(jobs: &History, queue: &Queue, originals: &Originals) -> Originals {
     let unknown: HashSet<_> = jobs.jobs().iter().filter(|job| job.time_limit.is_none()).map(Run::from).collect();
     let known = queue.jobs.iter().map(|queued| &queued.job).filter(|&job| unknown.contains(&Run::from(job)));

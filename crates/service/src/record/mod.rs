@@ -57,7 +57,7 @@ impl Recorder {
     pub fn record(&mut self, jobs: &History, until: Timestamp, originals: &Originals) -> io::Result<u64> {
         let (mut written, mut count) = (Ok(()), 0);
         Timeline::new(jobs).advance_to(until, |event| {
-            if written.is_ok() && self.runs.admit(event) {
+            if written.is_ok() && !is_placeholder(&event.request) && self.runs.admit(event) {
                 let time_limit = originals.get(&event.job).copied().unwrap_or(event.request.time_limit);
                 let request = JobRequest { time_limit, ..event.request };
                 written = self.segments.append(&JobEvent { request, ..*event });
@@ -71,4 +71,9 @@ impl Recorder {
     pub fn prune(&mut self, size: Mebibytes) -> io::Result<()> {
         self.segments.prune(size.0 << 20)
     }
+}
+
+/// slurmdbd 22.05 shows such a row for some seconds, when it hears of a job's step or end before it hears of the job.
+fn is_placeholder(request: &JobRequest) -> bool {
+    (request.name, request.partition) == (b"allocation", b"unknown")
 }
