@@ -8,6 +8,7 @@ use spredict_history::History;
 
 use crate::baselines::{RecentJobs, UserLimit};
 use crate::figures::Scores;
+use crate::forecast::forecast_in_parallel;
 use crate::{Figures, Forecast, Forecaster, Options, Progress, Timeline, TrainError, fit, forecast_from, jobs_from};
 
 /// The most jobs that the figures in a model file are measured on.
@@ -42,9 +43,9 @@ pub fn evaluate(
     if jobs_from(history, split).is_empty() && !history.jobs().is_empty() {
         return Err(TrainError::NothingToTest);
     }
-    let mut model = fit(history, split, options, progress)?;
+    let model = fit(history, split, options, progress)?;
     progress("predicting the test period");
-    Ok(Evaluation::of(history, split, forecast_from(history, split, &mut model)))
+    Ok(Evaluation::of(history, split, forecast_in_parallel(history, split, model)))
 }
 
 impl Evaluation {
@@ -81,7 +82,7 @@ pub fn train(history: &History, options: &Options, progress: Progress) -> Result
 
     let split = default_split(history).max(jobs[jobs.len().saturating_sub(STORED_TEST_JOBS)].submitted);
     model.about_mut().test = match fit(history, split, options, &|stage| progress(&format!("testing: {stage}"))) {
-        Ok(mut trial) => Some(test_figures(history, split, &forecast_from(history, split, &mut trial))),
+        Ok(trial) => Some(test_figures(history, split, &forecast_in_parallel(history, split, trial))),
         Err(TrainError::TooLittleHistory { .. }) => None,
         Err(error) => return Err(error),
     };

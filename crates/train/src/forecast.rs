@@ -8,6 +8,9 @@ use spredict_history::{History, Job};
 
 use crate::Timeline;
 
+/// Each stretch of a parallel forecast holds its own copy of the memory.
+const MOST_STRETCHES: usize = 8;
+
 /// What a method says of one job. What it does not predict is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Forecast {
@@ -57,14 +60,47 @@ pub fn forecast_from(history: &History, split: Timestamp, forecaster: &mut impl 
     let mut timeline = Timeline::new(history);
     timeline.skip_to(split.minus(DELAY));
     let jobs = jobs_from(history, split);
-    let mut forecasts = Vec::with_capacity(jobs.len());
-    for submission in jobs.chunk_by(same_array) {
-        let job = &submission[0];
-        timeline.advance_to(job.submitted.minus(DELAY), |event| forecaster.observe(event));
-        forecasts
-            .extend(std::iter::repeat_n(forecaster.forecast(&history.request(job), job.submitted), submission.len()));
-    }
+    let mut forecasts = vec![Forecast::default(); jobs.len()];
+    forecast_stretch(history, jobs, timeline, forecaster, &mut forecasts);
     forecasts
+}
+
+/// As [`forecast_from`], on several cores. Observing is cheaper than predicting, so this thread runs ahead and leaves
+/// a clone of the model behind for each stretch of jobs.
+pub(crate) fn forecast_in_parallel(history: &History, split: Timestamp, mut model: Model) -> Vec<Forecast> {
+    let mut timeline = Timeline::new(history);
+    timeline.skip_to(split.minus(DELAY));
+    let mut jobs = jobs_from(history, split);
+    let mut forecasts = vec![Forecast::default(); jobs.len()];
+    let (share, mut rest) = (jobs.len().div_ceil(rayon::current_num_threads().min(MOST_STRETCHES)), &mut forecasts[..]);
+    rayon::scope(|scope| {
+        while let Some(first) = jobs.first() {
+            timeline.advance_to(first.submitted.minus(DELAY), |event| model.observe(event));
+            let last = jobs[share.min(jobs.len()) - 1].submitted;
+            let (stretch, places);
+            (stretch, jobs) = jobs.split_at(jobs.partition_point(|job| job.submitted <= last));
+            (places, rest) = std::mem::take(&mut rest).split_at_mut(stretch.len());
+            let (timeline, mut model) = (timeline.clone(), model.clone());
+            scope.spawn(move |_| forecast_stretch(history, stretch, timeline, &mut model, places));
+        }
+    });
+    forecasts
+}
+
+fn forecast_stretch(
+    history: &History,
+    jobs: &[Job],
+    mut timeline: Timeline,
+    forecaster: &mut impl Forecaster,
+    forecasts: &mut [Forecast],
+) {
+    let mut done = 0;
+    for tasks in jobs.chunk_by(same_array) {
+        let job = &tasks[0];
+        timeline.advance_to(job.submitted.minus(DELAY), |event| forecaster.observe(event));
+        forecasts[done..][..tasks.len()].fill(forecaster.forecast(&history.request(job), job.submitted));
+        done += tasks.len();
+    }
 }
 
 /// Whether two neighbouring jobs are tasks of one submission, which share a prediction.

@@ -2,7 +2,7 @@
 
 use spredict::{Outcome, Seconds};
 use spredict_history::{End, Job};
-use spredict_train::{DELAY, default_split, forecast_from, jobs_from};
+use spredict_train::{DELAY, Options, default_split, evaluate, forecast_from, jobs_from};
 
 use crate::{HISTORY, MODEL, changed, fit_at_split};
 
@@ -26,6 +26,14 @@ fn changing_later_outcomes_changes_no_earlier_prediction() {
         assert_eq!(forecasts[..earlier], expected[..earlier]);
         assert_ne!(forecasts[earlier..], expected[earlier..]);
     }
+}
+
+#[test]
+fn evaluating_on_many_cores_changes_no_prediction() {
+    let split = default_split(&HISTORY);
+    let expected = forecast_from(&HISTORY, split, &mut MODEL.clone());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
+    assert_eq!(pool.install(|| evaluate(&HISTORY, split, &Options::default(), &|_| {})).unwrap().forecasts, expected);
 }
 
 #[test]
