@@ -34,7 +34,7 @@ pub fn boost(mut examples: Examples, features: usize, recipe: &Recipe) -> Result
         return Ok(Forest::new(features, Vec::new())?);
     }
     examples.blank_repeated_columns();
-    share_the_cores();
+    prepare_lightgbm()?;
     let started = Instant::now();
     let unused_labels = vec![0.0; examples.targets.len()];
     let dataset = Dataset::from_slice(&std::mem::take(&mut examples.values), &unused_labels, features as i32, true)?;
@@ -45,13 +45,21 @@ pub fn boost(mut examples: Examples, features: usize, recipe: &Recipe) -> Result
     to_forest(&booster.save_string()?)
 }
 
-/// OpenMP's threads spin while they wait for each other, which on a busy machine makes training many times slower.
-/// Forests side by side never wait, so they get the cores first.
-fn share_the_cores() {
-    static ONCE: Once = Once::new();
+/// Call this before making a dataset, and give no booster a number of threads: that number is global, and must not
+/// change while another thread trains.
+pub fn prepare_lightgbm() -> lightgbm3::Result<()> {
+    // OpenMP's threads spin while they wait for each other, which on a busy machine makes training many times slower.
+    // Forests side by side never wait, so they get the cores first.
+    static THREADS: Once = Once::new();
     let threads = (rayon::current_num_threads() / FORESTS_AT_ONCE).max(1);
     // SAFETY: it only stores the number, before any forest is trained.
-    ONCE.call_once(|| _ = unsafe { lightgbm3_sys::LGBM_SetMaxThreads(threads as i32) });
+    THREADS.call_once(|| _ = unsafe { lightgbm3_sys::LGBM_SetMaxThreads(threads as i32) });
+
+    // LightGBM warns of constant rows on standard output, where it would break JSON. Its log level belongs to the
+    // thread, and lightgbm3 can set it only by making a booster.
+    let varied: [f32; 64] = std::array::from_fn(|at| at as f32);
+    let silent = json!({ "verbosity": -1, "num_iterations": 0 });
+    Booster::train(Dataset::from_slice(&varied, &varied, 1, true)?, &silent).map(drop)
 }
 
 static SPELLS: Mutex<Vec<(Instant, Instant)>> = Mutex::new(Vec::new());

@@ -15,7 +15,7 @@ mod replay;
 mod sample;
 mod timeline;
 
-pub use boosting::take_time_in_lightgbm;
+pub use boosting::{prepare_lightgbm, take_time_in_lightgbm};
 pub use evaluate::{Evaluation, default_split, evaluate, test_figures, train};
 pub use figures::Figures;
 pub use fit::{MIN_COMPLETED_JOBS, Options, TrainError, fit};

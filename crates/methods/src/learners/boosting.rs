@@ -4,6 +4,7 @@ use lightgbm3::{Booster, Dataset};
 use serde_json::{Value, json};
 use spredict::methods::trees::Trees;
 use spredict_train::lightgbm_text::{TextTree, parse_trees};
+use spredict_train::prepare_lightgbm;
 
 use super::{Branch, export_tree};
 use crate::error::Result;
@@ -46,7 +47,7 @@ impl Boosting {
         (parameters["objective"], parameters["num_class"]) = ("multiclass".into(), count.into());
         parameters["min_data_in_leaf"] = 3.into();
         let booster = Booster::train(dataset(rows, &labels, None)?, &parameters)?;
-        let chances = booster.predict_with_params(test, booster.num_features(), true, "num_threads=1")?;
+        let chances = booster.predict(test, booster.num_features(), true)?;
         let likeliest = |chances: &[f64]| (0..count).max_by(|&a, &b| chances[a].total_cmp(&chances[b])).unwrap_or(0);
         Ok(chances.chunks(count).map(likeliest).collect())
     }
@@ -60,8 +61,6 @@ impl Boosting {
             "max_depth": self.depth,
             "learning_rate": self.rate,
             "feature_fraction": self.column_share,
-            // The models are small, so they run side by side rather than each on many threads.
-            "num_threads": 1,
             "force_col_wise": true,
             "seed": 1,
             "verbosity": -1,
@@ -70,17 +69,8 @@ impl Boosting {
 }
 
 fn dataset(rows: &[f32], labels: &[f32], bins_of: Option<&Dataset>) -> Result<Dataset> {
-    silence_this_thread()?;
+    prepare_lightgbm()?;
     Ok(Dataset::from_slice_with_reference(rows, labels, (rows.len() / labels.len()) as i32, true, bins_of)?)
-}
-
-/// LightGBM warns of constant rows on standard output, where it would break JSON. Its log level belongs to the thread,
-/// and lightgbm3 can set it only by making a booster.
-fn silence_this_thread() -> Result<()> {
-    let varied: [f32; 64] = std::array::from_fn(|at| at as f32);
-    let parameters = json!({ "verbosity": -1, "num_iterations": 0, "num_threads": 1 });
-    Booster::train(Dataset::from_slice(&varied, &varied, 1, true)?, &parameters)?;
-    Ok(())
 }
 
 fn export(booster: &Booster) -> Result<Trees> {

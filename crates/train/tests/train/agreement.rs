@@ -60,7 +60,7 @@ proptest! {
 
     #[test]
     fn random_forests_score_as_in_lightgbm(seed: u64, width in 1..=128usize, trees in 1..140, leaves in 2..70) {
-        std::sync::LazyLock::force(&MODEL); // Training sets LightGBM's threads, which must not change under this test.
+        spredict_train::prepare_lightgbm().unwrap();
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let rows: Vec<_> = (0..300 * width).map(|at| training_value(&mut random, at % width)).collect();
         let labels: Vec<_> = rows.chunks(width).map(|row| f32::from(row[0].is_nan()) + random.random::<f32>()).collect();
