@@ -1,16 +1,16 @@
 //! Trains forests with LightGBM.
 
-use std::sync::{Mutex, Once, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Once;
+use std::time::Instant;
 
 use lightgbm3::{Booster, Dataset};
 use serde_json::{Value, json};
 use spredict::forest::Forest;
 
-use crate::TrainError;
 use crate::examples::Examples;
 use crate::goal::Goal;
 use crate::lightgbm_text::to_forest;
+use crate::{TrainError, timing};
 
 /// About as many forests are trained side by side.
 const FORESTS_AT_ONCE: usize = 4;
@@ -41,7 +41,7 @@ pub fn boost(mut examples: Examples, features: usize, recipe: &Recipe) -> Result
     let booster = Booster::train_with_custom_objective(dataset, &recipe.parameters(), |scores, _, first, second| {
         recipe.goal.slopes(&examples, scores, first, second);
     })?;
-    SPELLS.lock().unwrap_or_else(PoisonError::into_inner).push((started, Instant::now()));
+    timing::record_since(started);
     to_forest(&booster.save_string()?)
 }
 
@@ -60,21 +60,6 @@ pub fn prepare_lightgbm() -> lightgbm3::Result<()> {
     let varied: [f32; 64] = std::array::from_fn(|at| at as f32);
     let silent = json!({ "verbosity": -1, "num_iterations": 0 });
     Booster::train(Dataset::from_slice(&varied, &varied, 1, true)?, &silent).map(drop)
-}
-
-static SPELLS: Mutex<Vec<(Instant, Instant)>> = Mutex::new(Vec::new());
-
-/// For how long LightGBM has been training at least one forest since the last call.
-pub fn take_time_in_lightgbm() -> Duration {
-    let mut spells = std::mem::take(&mut *SPELLS.lock().unwrap_or_else(PoisonError::into_inner));
-    spells.sort();
-    let mut counted_until = None;
-    let uncounted = |(start, end): (Instant, Instant)| {
-        let from = start.max(counted_until.unwrap_or(start));
-        counted_until = Some(end.max(from));
-        end.saturating_duration_since(from)
-    };
-    spells.into_iter().map(uncounted).sum()
 }
 
 impl Recipe {
