@@ -75,5 +75,5 @@ impl Recorder {
 
 /// slurmdbd 22.05 shows such a row for some seconds, when it hears of a job's step or end before it hears of the job.
 fn is_placeholder(request: &JobRequest) -> bool {
-    (request.name, request.partition) == (b"allocation", b"unknown")
+    request.name == b"allocation" && request.partition.is_empty()
 }
