@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::units::Minutes;
+use crate::units::{Minutes, Seconds};
 
 /// Ordered by length. In JSON it is a number of minutes, or null.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,6 +22,11 @@ impl TimeLimit {
             Self::Finite(minutes) => Some(minutes),
             Self::Unlimited => None,
         }
+    }
+
+    /// No limit is the longest time that there is.
+    pub fn seconds(self) -> Seconds {
+        self.minutes().map_or(Seconds(u32::MAX), Minutes::seconds)
     }
 }
 

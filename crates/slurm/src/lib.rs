@@ -1,6 +1,7 @@
 //! Runs Slurm's commands with timeouts, and parses what they print. `run` and `gather` run; the rest only parses.
 
 mod accounting;
+pub mod conf_lines;
 mod gather;
 mod locate;
 mod records;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use spredict::controller::Config;
 use spredict::live::StateDir;
 
+use crate::conf_lines::{last_value, read_lines};
 use crate::{Slurm, SlurmError};
 
 /// The uid of `SlurmUser`, on a machine that has Slurm.
@@ -41,20 +42,13 @@ impl Slurm {
         Ok(StateDir::of(config, Path::new(&state_save_location)))
     }
 
-    /// From slurm.conf itself. The controller is asked only for what is left to a default or an included file.
+    /// From slurm.conf itself. The controller is asked only for a default, or if the files cannot be read.
     fn setting(&self, key: &str) -> Result<String, SlurmError> {
-        let conf = std::fs::read(self.conf_path()).unwrap_or_default();
-        match setting_in(&String::from_utf8_lossy(&conf), key) {
+        match last_value(&read_lines(&self.conf_path()).unwrap_or_default(), key) {
             Some(value) => Ok(value.to_owned()),
             None => Ok(self.settings()?.get(key).to_owned()),
         }
     }
-}
-
-fn setting_in<'a>(conf: &'a str, key: &str) -> Option<&'a str> {
-    let pairs = conf.lines().filter_map(|line| line.split('#').next()?.split_once('='));
-    let (_, value) = pairs.rev().find(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
-    Some(value.trim().trim_matches('"'))
 }
 
 #[cfg(test)]
@@ -63,7 +57,14 @@ mod tests {
 
     #[test]
     fn a_setting_is_found_as_slurm_would_find_it() {
-        let conf = "#SlurmUser=old\nSlurmUser=first\n slurmuser = slurm # ours\r\nSlurmdUser=root\n";
-        assert_eq!((setting_in(conf, "SlurmUser"), setting_in(conf, "StateSaveLocation")), (Some("slurm"), None));
+        let folder = tempfile::tempdir().unwrap();
+        let conf = folder.path().join("slurm.conf");
+        let text =
+            "SlurmUser=first\nStateSaveLocation=/x/st SlurmdSpoolDir=/x/sp\nInclude users.conf\n#SlurmUser=old\n";
+        std::fs::write(&conf, text).unwrap();
+        std::fs::write(folder.path().join("users.conf"), " slurmuser = slurm # ours\r\nSlurmdUser=root\n").unwrap();
+        let slurm = Slurm { conf: Some(conf), ..Slurm::default() };
+        assert_eq!(slurm.state_dir(&Config::default()).unwrap().root(), Path::new("/x/st/spredict"));
+        assert_eq!(slurm.setting("SlurmUser").unwrap(), "slurm");
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use spredict::Seconds;
 use spredict::controller::{Scheduler, TimeLimit};
 
 use crate::{ParseError, parse};
@@ -35,7 +34,7 @@ impl SlurmSettings {
         if scheduler.multifactor {
             scheduler.age_weight = parse("PriorityWeightAge", self.get("PriorityWeightAge"))?;
             let max_age: TimeLimit = parse("PriorityMaxAge", self.get("PriorityMaxAge"))?;
-            scheduler.max_age = max_age.minutes().map_or(Seconds(u32::MAX), |minutes| minutes.seconds());
+            scheduler.max_age = max_age.seconds();
         }
         Ok(scheduler)
     }
@@ -43,6 +42,7 @@ impl SlurmSettings {
 
 #[cfg(test)]
 mod tests {
+    use spredict::Seconds;
     use spredict::controller::SlurmVersion;
 
     use super::*;

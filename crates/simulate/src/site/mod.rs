@@ -1,6 +1,5 @@
 //! What the scheduler knows of a cluster.
 
-mod conf_lines;
 mod host_list;
 mod peak;
 mod slurm_conf;
@@ -8,7 +7,7 @@ mod slurm_conf;
 use serde::Serialize;
 use spredict::Seconds;
 
-pub use self::slurm_conf::{SlurmConf, SlurmConfError};
+pub use self::slurm_conf::SlurmConf;
 
 const DAY: u32 = 86_400;
 

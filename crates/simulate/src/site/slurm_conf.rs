@@ -1,21 +1,13 @@
 //! Reads a site from slurm.conf: its nodes, partitions, priority weights and backfill settings.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use spredict::Seconds;
 use spredict::controller::TimeLimit;
+use spredict_slurm::conf_lines::{Line, SlurmConfError, last_value, read_lines};
 
-use super::conf_lines::{Line, read_lines};
 use super::{Backfill, DAY, Partition, Priority, Site, host_list};
-
-#[derive(Debug, thiserror::Error)]
-pub enum SlurmConfError {
-    #[error("cannot read {}", path.display())]
-    Read { path: PathBuf, source: std::io::Error },
-    #[error("{}, line {line}: {message}", path.display())]
-    Line { path: PathBuf, line: usize, message: String },
-}
 
 type Result<T> = std::result::Result<T, SlurmConfError>;
 
@@ -58,7 +50,7 @@ impl Settings<'_> {
     }
 
     fn text(&self, key: &str) -> Option<&str> {
-        self.line(key)?.get(key)
+        last_value(self.0, key)
     }
 
     fn weight(&self, key: &str) -> Result<u32> {
@@ -68,7 +60,7 @@ impl Settings<'_> {
     fn duration(&self, key: &str, default: Seconds) -> Result<Seconds> {
         let Some(line) = self.line(key) else { return Ok(default) };
         match line.get(key).unwrap_or_default().parse::<TimeLimit>() {
-            Ok(time) => Ok(time.minutes().map_or(Seconds(u32::MAX), |minutes| minutes.seconds())),
+            Ok(time) => Ok(time.seconds()),
             Err(error) => Err(line.error(format!("{key}: {error}"))),
         }
     }

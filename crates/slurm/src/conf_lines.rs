@@ -3,10 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::SlurmConfError;
-
 /// Deeper than this, files are taken to include each other.
 const MAX_INCLUDE_DEPTH: usize = 8;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SlurmConfError {
+    #[error("cannot read {}", path.display())]
+    Read { path: PathBuf, source: std::io::Error },
+    #[error("{}, line {line}: {message}", path.display())]
+    Line { path: PathBuf, line: usize, message: String },
+}
 
 #[derive(Clone, Default)]
 pub struct Line {
@@ -39,6 +45,11 @@ impl Line {
     pub fn error(&self, message: String) -> SlurmConfError {
         SlurmConfError::Line { path: self.path.clone(), line: self.number, message }
     }
+}
+
+/// Of a repeated setting, the last holds.
+pub fn last_value<'a>(lines: &'a [Line], key: &str) -> Option<&'a str> {
+    lines.iter().rev().find_map(|line| line.get(key))
 }
 
 pub fn read_lines(path: &Path) -> Result<Vec<Line>, SlurmConfError> {
