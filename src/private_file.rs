@@ -1,8 +1,8 @@
 //! Writes files that hold users' data: whole or not at all, and for the owner and Slurm's user only.
 
-use std::fs::File;
-use std::io::{self, BufWriter};
-use std::os::unix::fs::{MetadataExt, fchown};
+use std::fs::{DirBuilder, File};
+use std::io::{self, BufWriter, ErrorKind};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, fchown, lchown};
 use std::path::Path;
 
 use rustix::fs::{XattrFlags, fsetxattr};
@@ -27,6 +27,18 @@ pub fn write_private(
     file.sync_all()?;
     draft.persist(path)?;
     File::open(folder)?.sync_all()
+}
+
+/// Creates whatever is missing of `path`, for its owner alone. Root gives each new folder to `owner`.
+pub fn create_private_folder(path: &Path, owner: Option<u32>) -> io::Result<()> {
+    let missing = path.ancestors().take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
+    Vec::from_iter(missing).into_iter().rev().try_for_each(|folder| {
+        match DirBuilder::new().mode(0o700).create(folder) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+            Ok(()) if folder.metadata()?.uid() == 0 => lchown(folder, owner, None),
+            result => result,
+        }
+    })
 }
 
 /// Root gives the file away, and can still read it. Anyone else names the reader in an access control list.
@@ -57,8 +69,20 @@ fn acl_for(reader: u32) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use std::io::Write;
+    use std::os::unix::fs::PermissionsExt;
 
     use super::*;
+
+    #[test]
+    fn new_folders_are_private_and_old_ones_stay_as_they_are() {
+        let old = tempfile::tempdir().unwrap();
+        std::fs::set_permissions(&old, std::fs::Permissions::from_mode(0o755)).unwrap();
+        let path = old.path().join("lib/spredict");
+        create_private_folder(&path, None).unwrap();
+        create_private_folder(&path, None).unwrap();
+        let modes = path.ancestors().take(3).map(|folder| folder.metadata().unwrap().mode() & 0o777);
+        assert_eq!(Vec::from_iter(modes), [0o700, 0o700, 0o755]);
+    }
 
     #[test]
     fn a_failed_write_keeps_the_old_file_and_leaves_no_draft() {

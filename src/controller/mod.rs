@@ -16,6 +16,6 @@ pub use config::{Config, ConfigError, Exclusions, Mode, Overrides, Settings};
 pub use facts::{Facts, FactsError};
 pub use job::Job;
 pub use policy::{Context, Decision, Skip, decide};
-pub use scheduler::{Scheduler, SlurmVersion};
+pub use scheduler::{SOFT_LIMIT_FLAG, Scheduler, SlurmVersion};
 pub use submission::{GpuRequest, JobKind, Memory, Submission};
 pub use time_limit::{TimeLimit, TimeLimitError};

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::policy::Skip;
 use crate::units::Seconds;
 
+/// In `SchedulerParameters`, it makes backfill plan with `time_min`.
+pub const SOFT_LIMIT_FLAG: &str = "time_min_as_soft_limit";
+
 /// Year, month and micro number, as in 25.05.4.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SlurmVersion(pub u8, pub u8, pub u8);
@@ -63,9 +66,7 @@ impl Scheduler {
     pub fn with_plugins(self, parameters: &str, select: &str, job_submit: &str, priority: &str) -> Self {
         let last = job_submit.trim_end_matches(',').rsplit([',', '/']).next();
         Self {
-            soft_limit_flag: parameters
-                .split(',')
-                .any(|flag| flag.trim().eq_ignore_ascii_case("time_min_as_soft_limit")),
+            soft_limit_flag: parameters.split(',').any(|flag| flag.trim().eq_ignore_ascii_case(SOFT_LIMIT_FLAG)),
             cons_tres: select.ends_with("cons_tres"),
             last_plugin: last.map(str::trim) == Some("spredict"),
             multifactor: priority.ends_with("multifactor"),

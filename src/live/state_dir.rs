@@ -1,8 +1,10 @@
 //! Where the plugin and the service meet.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::controller::Config;
+use crate::private_file::create_private_folder;
 
 /// By default under Slurm's `StateSaveLocation`, which a backup controller shares.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +22,11 @@ impl StateDir {
             facts: config.facts.clone().unwrap_or_else(|| root.join("facts.json")),
             root,
         }
+    }
+
+    /// Root gives a new folder to Slurm's user, who runs the plugin and the service.
+    pub fn create(&self, slurm_uid: Option<u32>) -> io::Result<()> {
+        create_private_folder(&self.root, slurm_uid)
     }
 
     pub fn root(&self) -> &Path {

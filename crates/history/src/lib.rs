@@ -3,6 +3,7 @@
 mod escape;
 mod history;
 mod letters;
+mod printable;
 mod pseudonym;
 mod read;
 mod sacct;
@@ -11,6 +12,7 @@ mod time;
 mod write;
 
 pub use history::{End, History, Job, Text, Texts};
+pub use printable::Printable;
 pub use pseudonym::Pseudonyms;
 pub use read::{
     ColumnMap, Effect, Field, FileReport, Problem, ReadError, ReadOptions, ReadReport, Reason, Remarks, Tally,

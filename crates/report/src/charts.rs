@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use plotters::style::{Color, RGBColor};
 use spredict::{Outcome, Seconds, Timestamp};
 use spredict_simulate::{Policy, SizeClass};
-use spredict_train::figures::{FailureFigures, accuracy};
+use spredict_train::figures::{FailureFigures, accuracy, mean};
 
 use crate::plot::{Axis, BASELINE, Mark, OTHER, OURS, plot};
 use crate::{Findings, ReportError, wording};
@@ -122,9 +122,4 @@ fn durations(title: &'static str, longest: f64) -> Axis {
     let steps = (longest / step).ceil().max(1.0);
     let ticks = (0..=steps as u32).map(|count| f64::from(count) * step).map(|at| (at, wording::duration(at)));
     Axis { title, range: 0.0..steps * step, ticks: ticks.collect() }
-}
-
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let values: Vec<_> = values.collect();
-    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }

@@ -1,5 +1,7 @@
 //! Numbers and names as a reader wants them.
 
+use spredict_history::Printable;
+
 /// Longer names are cut.
 const NAME_CHARACTERS: usize = 48;
 
@@ -22,17 +24,12 @@ pub fn duration(seconds: f64) -> String {
     format!("{}\u{a0}{unit}", amount.trim_end_matches(".0"))
 }
 
-/// Users' bytes as text, with whatever is invisible or could reorder the page spelt out.
+/// Users' bytes as text, with controls and whatever could reorder the page spelt out.
 pub fn name(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
-    let spelt = |character: char| match character {
-        '"' | '\'' | '\\' => character.to_string(),
-        _ if character.is_alphanumeric() => character.to_string(),
-        _ => character.escape_debug().to_string(),
-    };
     let mut characters = text.chars();
-    let shown: String = characters.by_ref().take(NAME_CHARACTERS).map(spelt).collect();
-    shown + characters.next().map_or("", |_| "\u{2026}")
+    let shown: String = characters.by_ref().take(NAME_CHARACTERS).collect();
+    Printable(shown.as_bytes()).to_string() + characters.next().map_or("", |_| "\u{2026}")
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use spredict::controller::policy::LIKELY_TIMEOUT;
 use spredict::live::Feed;
 use spredict::live::versioned::Versioned;
 use spredict::{JobId, JobPart, JobRequest, Model, Prediction, Seconds};
-use spredict_history::{History, Job};
+use spredict_history::{History, Job, Printable};
 
 use crate::guard::Ledger;
 use crate::queue::{Phase, Queue, QueuedJob};
@@ -187,8 +187,8 @@ impl fmt::Display for Flagged {
             row([
                 &if job.tasks > 1 { format!("{} x{}", job.job_id, job.tasks) } else { job.job_id.clone() },
                 if job.state == State::Pending { "PD" } else { "R" },
-                &job.user.escape_debug().to_string(),
-                &job.name.escape_debug().to_string(),
+                &Printable(job.user.as_bytes()).to_string(),
+                &Printable(job.name.as_bytes()).to_string(),
                 &percent(job.failure_probability),
                 &percent(job.timeout_probability),
                 &format!("{:.2}", job.core_hours),

@@ -1,14 +1,16 @@
 //! Locks that the kernel releases however their holder ends.
 
-use std::fs::{DirBuilder, File, Metadata, TryLockError};
+use std::fs::{File, Metadata, TryLockError};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+
+use spredict::private_file::create_private_folder;
 
 pub const SERVICE: &str = "service.lock";
 
 pub fn make_private_folder(folder: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+    create_private_folder(folder, None)
 }
 
 /// Whether some process holds that lock.
@@ -24,7 +26,7 @@ pub struct Lock {
 impl Lock {
     /// Makes `folder`, for its owner alone, and locks `name` in it. `None` if another process holds that lock.
     pub fn take(folder: &Path, name: &str) -> io::Result<Option<Self>> {
-        make_private_folder(folder)?;
+        create_private_folder(folder, None)?;
         let path = folder.join(name);
         let file = File::options().create(true).append(true).mode(0o600).open(&path)?;
         match file.try_lock() {

@@ -1,12 +1,10 @@
 //! The lines that put a choice into effect.
 
 use serde::Serialize;
-use spredict::controller::SlurmVersion;
+use spredict::controller::{SOFT_LIMIT_FLAG, SlurmVersion};
 
 use crate::setup::Setup;
 use crate::tune::Choice;
-
-const SOFT_LIMIT_FLAG: &str = "time_min_as_soft_limit";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Recommendation {

@@ -1,7 +1,7 @@
 //! Which features the policy allows on this cluster, by the policy's own conditions.
 
 use serde::Serialize;
-use spredict::controller::{Config, Mode, Scheduler, Settings, Skip, SlurmVersion};
+use spredict::controller::{Config, Mode, SOFT_LIMIT_FLAG, Scheduler, Settings, Skip, SlurmVersion};
 use spredict_slurm::SlurmSettings;
 
 use super::Check;
@@ -78,7 +78,7 @@ fn fix(skip: Skip, keys: &str, slurm: &SlurmSettings) -> String {
         Skip::NotLastPlugin => "in slurm.conf, put spredict last in JobSubmitPlugins".into(),
         Skip::SlurmTooOld => format!("upgrade Slurm to {} or later", SlurmVersion::FIRST_WITH_SOFT_LIMITS),
         Skip::NoSoftLimitFlag => {
-            let flags = format!("{},time_min_as_soft_limit", slurm.get("SchedulerParameters"));
+            let flags = format!("{},{SOFT_LIMIT_FLAG}", slurm.get("SchedulerParameters"));
             format!("in slurm.conf: SchedulerParameters={}", flags.trim_start_matches(','))
         }
         Skip::NotConsTres => "in slurm.conf: SelectType=select/cons_tres".into(),

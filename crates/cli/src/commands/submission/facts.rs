@@ -1,9 +1,6 @@
 //! `spredict facts`.
 
 use std::fmt;
-use std::fs::DirBuilder;
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, chown};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -32,23 +29,13 @@ impl Args {
             Some(path) => path,
             None => {
                 let state = slurm.state_dir(&site_config(&slurm)?.unwrap_or_default())?;
-                create_state_dir(state.root(), slurm_uid)
-                    .with_context(|| format!("cannot create {}", state.root().display()))?;
+                state.create(slurm_uid).with_context(|| format!("cannot create {}", state.root().display()))?;
                 state.facts().to_owned()
             }
         };
         check_output(&path, &[])?;
         facts.save(&path, slurm_uid).with_context(|| format!("cannot write {}", path.display()))?;
         self.format.print(&Written { path: &path, facts: &facts })
-    }
-}
-
-/// Root gives a new folder to Slurm's user, who runs the plugin and the service.
-fn create_state_dir(path: &Path, slurm_uid: Option<u32>) -> io::Result<()> {
-    match DirBuilder::new().mode(0o700).create(path) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
-        Ok(()) if path.metadata()?.uid() == 0 => chown(path, slurm_uid, None),
-        result => result,
     }
 }
 
