@@ -19,7 +19,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("spredict: {error:#}");
+            output::note(format_args!("spredict: {error:#}"));
             ExitCode::FAILURE
         }
     }

@@ -23,6 +23,11 @@ impl Format {
     }
 }
 
+/// Prints a line on standard error. Unlike `eprintln!`, it does not panic if that is closed or full.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
 /// A line on standard error that names the current stage. It shows only on a terminal and goes when dropped.
 pub struct Progress(ProgressBar);
 
@@ -50,8 +55,9 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>()).any(|io| io.kind() == io::ErrorKind::BrokenPipe)
 }
 
-/// Refuses, before any long work, an output file that has no folder or would replace one of the `inputs`.
+/// Refuses, before any long work, an output file that is `-`, has no folder or would replace one of the `inputs`.
 pub fn check_output(output: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
+    ensure!(output != Path::new("-"), "cannot write -: this option takes a file's name, not standard output");
     let (shown, whole) = (output.display(), std::path::absolute(output)?);
     ensure!(whole.parent().is_some_and(Path::is_dir), "cannot write {shown}: its folder does not exist");
     ensure!(!whole.is_dir(), "cannot write {shown}: it is a folder");

@@ -59,6 +59,16 @@ fn export_writes_a_private_file_that_reads_back() {
 }
 
 #[test]
+fn a_full_standard_error_changes_no_outcome() {
+    let folder = Folder::new();
+    folder.write("more.txt", &(folder.read("jobs.txt") + "9999|cut|short\n"));
+    for (arguments, code) in [("synthetic --jobs 5", 0), ("export more.txt -o copy", 0), ("history absent.txt", 1)] {
+        let full = File::options().write(true).open("/dev/full").unwrap();
+        assert_eq!(folder.spredict(arguments).stderr(full).output().unwrap().status.code(), Some(code), "{arguments}");
+    }
+}
+
+#[test]
 fn pseudonyms_follow_the_key() {
     let folder = Folder::new();
     folder.write("key", "0123456789abcdef");
@@ -81,6 +91,7 @@ fn mistakes_are_explained_and_lose_nothing() {
         ("history --since 2024-02-02 --until 2024-01-01", "--since lies after"),
         ("history", "asking sacct failed: cannot run sacct"),
         ("export jobs.txt -o jobs.txt", "also an input"),
+        ("export jobs.txt -o -", "not standard output"),
         ("export header.txt -o jobs.txt", "no jobs"),
         ("export jobs.txt --pseudonymise --key-file key", "fewer than 16 bytes"),
     ] {

@@ -41,6 +41,12 @@ fn a_new_user_gets_an_answer_within_the_limit_and_nobodys_jobs() {
 }
 
 #[test]
+fn only_a_request_without_a_limit_is_asked_for_one() {
+    assert!(predict(&["--model=model"]).stdout.contains("Give --time"));
+    assert!(!predict(&["--model=model", "-t60"]).stdout.contains("Give --time"));
+}
+
+#[test]
 fn takes_sbatchs_spellings() {
     let short = answer("-J a -t 1-0 -p p -A Lab -q q -N 2-4 -n 4 -c 3 -G a100:2 -a 0-9%2 --mem 2G");
     let long = answer(

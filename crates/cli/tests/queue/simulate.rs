@@ -39,7 +39,7 @@ fn what_cannot_be_replayed_is_refused_with_its_cause() {
         (&[], "too little history"),
         (&["--split", "2030-01-01"], "no job to replay"),
         (&["--cpus", "0"], "--cpus"),
-        (&["--policies", "best"], "unknown variant `best`"),
+        (&["--policies", "last-two,last_two,best"], "unknown variant `best`"),
         (&["--scheduler", "slurm", "--partition-cpus", "ghost=4"], "a partition named \"ghost\""),
         (&["--waits", history.to_str().unwrap()], "it is also an input"),
     ];

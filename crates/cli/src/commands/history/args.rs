@@ -1,12 +1,13 @@
-//! The arguments that name a history.
+//! The arguments that name a history, and its test period.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use spredict::{Seconds, Timestamp};
 use spredict_history::{ColumnMap, History, ReadOptions, ReadReport, Sacct, Zone, read_files};
+use spredict_train::default_split;
 
-use crate::output::Progress;
+use crate::output::{Progress, note};
 
 #[derive(clap::Args)]
 pub struct HistoryArgs {
@@ -42,7 +43,7 @@ impl HistoryArgs {
     /// Tells on standard error of rows that were lost or doubtful.
     pub fn load(&self) -> anyhow::Result<History> {
         let (history, report) = self.read()?;
-        report.warnings().for_each(|warning| eprintln!("spredict: {warning}"));
+        report.warnings().for_each(|warning| note(format_args!("spredict: {warning}")));
         Ok(history)
     }
 
@@ -69,5 +70,22 @@ impl HistoryArgs {
         Sacct::default()
             .history(since, until, |from| progress.stage(&format!("Asking sacct, from {}", zone.format_time(from))))
             .context("no HISTORY file was given, and asking sacct failed")
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SplitArgs {
+    /// Test on the jobs submitted from this time on [default: the last quarter]
+    #[arg(long, value_name = "TIME")]
+    split: Option<String>,
+}
+
+impl SplitArgs {
+    /// The history, and when its test period begins. A mistyped time is refused before the history is read.
+    pub fn load(&self, args: &HistoryArgs) -> anyhow::Result<(History, Timestamp)> {
+        let given = self.split.as_deref().map(|time| args.zone().parse_time(time)).transpose().context("--split")?;
+        let history = args.load()?;
+        let split = given.unwrap_or_else(|| default_split(&history));
+        Ok((history, split))
     }
 }

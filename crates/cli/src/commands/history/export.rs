@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use spredict_history::{History, Pseudonyms, save_sacct, write_sacct};
 
 use super::HistoryArgs;
-use crate::output::check_output;
+use crate::output::{check_output, note};
 
 const SHORTEST_KEY_BYTES: usize = 16;
 
@@ -53,6 +53,6 @@ impl Args {
 
 fn save(history: &History, path: &Path) -> anyhow::Result<()> {
     save_sacct(history, path).with_context(|| format!("cannot write {}", path.display()))?;
-    eprintln!("Wrote {} jobs to {}", history.jobs().len(), path.display());
+    note(format_args!("Wrote {} jobs to {}", history.jobs().len(), path.display()));
     Ok(())
 }

@@ -5,7 +5,7 @@ mod export;
 mod summary;
 mod synthetic;
 
-pub use args::HistoryArgs;
+pub use args::{HistoryArgs, SplitArgs};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

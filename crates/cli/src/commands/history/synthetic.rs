@@ -5,6 +5,8 @@ use std::io;
 use spredict::Timestamp;
 use spredict_history::{Synthetic, TimeError, Zone, write_sacct};
 
+use crate::output::note;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// How many jobs
@@ -30,7 +32,7 @@ impl Args {
         let until = self.until.unwrap_or(Synthetic::DEFAULT_END);
         let site = Synthetic { jobs: self.jobs as usize, seed: self.seed, until, user: self.user }.generate();
         write_sacct(&site.history, io::stdout().lock())?;
-        eprintln!("{} synthetic jobs, queued on a machine of {} CPUs", self.jobs, site.cpus);
+        note(format_args!("{} synthetic jobs, queued on a machine of {} CPUs", self.jobs, site.cpus));
         Ok(())
     }
 }

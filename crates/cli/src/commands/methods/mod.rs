@@ -7,9 +7,9 @@ use anyhow::Context;
 use spredict::Timestamp;
 use spredict_history::History;
 use spredict_methods::{MethodError, Report};
-use spredict_train::{Options, default_split};
+use spredict_train::Options;
 
-use super::history::HistoryArgs;
+use super::history::{HistoryArgs, SplitArgs};
 use crate::output::{Format, Progress};
 
 #[derive(clap::Subcommand)]
@@ -39,9 +39,8 @@ impl Command {
 pub struct Experiment {
     #[command(flatten)]
     history: HistoryArgs,
-    /// Test on the jobs submitted from this time on [default: the last quarter]
-    #[arg(long, value_name = "TIME")]
-    split: Option<String>,
+    #[command(flatten)]
+    split: SplitArgs,
     #[command(flatten)]
     format: Format,
 }
@@ -54,9 +53,7 @@ impl Experiment {
         run: impl FnOnce(&History, Timestamp, spredict_train::Progress) -> Outcome,
     ) -> anyhow::Result<()> {
         let zone = self.history.zone();
-        let split = self.split.as_deref().map(|time| zone.parse_time(time)).transpose().context("--split")?;
-        let history = self.history.load()?;
-        let split = split.unwrap_or_else(|| default_split(&history));
+        let (history, split) = self.split.load(&self.history)?;
         self.report(|progress| {
             run(&history, split, progress).with_context(|| format!("with the split at {}", zone.format_time(split)))
         })

@@ -1,17 +1,17 @@
 //! `spredict names`.
 
-use std::fmt::{self, Write as _};
-use std::io::{self, BufWriter, Read, Write as _};
+use std::fmt;
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde::{Serialize, Serializer};
 use spredict::Seconds;
-use spredict_history::open_text;
+use spredict_history::{Printable, open_text};
 use spredict_methods::names::{ClusterSummary, Clustering, summarise};
 
 use crate::commands::history::HistoryArgs;
-use crate::output::Format;
+use crate::output::{Format, note};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
-        self.by.sampling().inspect(|note| eprintln!("spredict: {note}"));
+        self.by.sampling().inspect(|sampling| note(format_args!("spredict: {sampling}")));
         if let Some(path) = &self.list {
             return self.list(path);
         }
@@ -77,15 +77,12 @@ impl Serialize for Id {
     }
 }
 
-/// Printed as it is, but for characters that a terminal would act on or hide.
+/// Escaped in text, and left to JSON's own escapes in JSON.
 struct Name<'a>(&'a [u8]);
 
 impl fmt::Display for Name<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        String::from_utf8_lossy(self.0).chars().try_for_each(|character| match character {
-            '\\' | '\'' | '"' => f.write_char(character),
-            _ => character.escape_debug().try_for_each(|character| f.write_char(character)),
-        })
+        Printable(self.0).fmt(f)
     }
 }
 

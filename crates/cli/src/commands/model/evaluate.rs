@@ -9,19 +9,18 @@ use spredict::private_file::write_private;
 use spredict_history::Zone;
 use spredict_methods::Method;
 use spredict_train::figures::Scores;
-use spredict_train::{Evaluation, Figures, default_split, jobs_from, write_predictions};
+use spredict_train::{Evaluation, Figures, jobs_from, write_predictions};
 
 use super::{TrainingArgs, figure, percent};
-use crate::commands::history::HistoryArgs;
+use crate::commands::history::{HistoryArgs, SplitArgs};
 use crate::output::{Format, Progress, check_output};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     history: HistoryArgs,
-    /// Test on the jobs submitted from this time on [default: the last quarter]
-    #[arg(long, value_name = "TIME")]
-    split: Option<String>,
+    #[command(flatten)]
+    split: SplitArgs,
     /// Write each test job's predictions as CSV
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
@@ -34,10 +33,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<()> {
         let zone = self.history.zone();
-        let split = self.split.as_deref().map(|time| zone.parse_time(time)).transpose().context("--split")?;
         self.predictions.iter().try_for_each(|path| check_output(path, &self.history.files))?;
-        let history = self.history.load()?;
-        let split = split.unwrap_or_else(|| default_split(&history));
+        let (history, split) = self.split.load(&self.history)?;
         let progress = Progress::start();
         let stage = |stage: &str| progress.stage(stage);
         let evaluate = || match self.training.method {

@@ -31,10 +31,11 @@ struct TrainingArgs {
     /// A published method to use in place of the default one
     #[arg(long, value_parser = method(), default_value = DEFAULT_METHOD)]
     method: std::option::Option<Method>,
-    /// The share of completed jobs that may outrun their safe limit, as 0.01 or 1%
+    /// The share of completed jobs that may outrun their safe limit, as 0.01 or 1%; `evaluate` ignores it
+    /// for a published method
     #[arg(long, value_name = "SHARE", value_parser = share, default_value_t = Options::default().overrun_budget)]
     overrun_budget: f32,
-    /// The share of flagged jobs that should fail, as 0.7 or 70%
+    /// The share of flagged jobs that should fail, as 0.7 or 70%; `evaluate` ignores it for a published method
     #[arg(long, value_name = "SHARE", value_parser = share, default_value_t = Options::default().flag_precision)]
     flag_precision: f32,
 }

@@ -9,18 +9,17 @@ use spredict_history::{History, Zone};
 use spredict_simulate::site::{Partition, Site, SlurmConf};
 use spredict_simulate::{Choice, Planner, Recommendation, Setup, Tuning};
 use spredict_slurm::Slurm;
-use spredict_train::{Options, default_split, fit, jobs_from};
+use spredict_train::{Options, fit, jobs_from};
 
-use crate::commands::history::HistoryArgs;
+use crate::commands::history::{HistoryArgs, SplitArgs};
 use crate::output::Progress;
 
 #[derive(clap::Args)]
 pub struct ReplayArgs {
     #[command(flatten)]
     history: HistoryArgs,
-    /// The test period begins with the jobs submitted at this time [default: the last quarter]
-    #[arg(long, value_name = "TIME")]
-    split: Option<String>,
+    #[command(flatten)]
+    split: SplitArgs,
     /// The cluster's CPUs [default: from slurm.conf, or else the most that the history has in use at once]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     cpus: Option<u32>,
@@ -85,8 +84,6 @@ impl ReplayArgs {
     }
 
     pub fn load(&self, scheduler: Option<Scheduler>, runs: Option<u32>) -> anyhow::Result<Replay> {
-        let zone = self.history.zone();
-        let split = self.split.as_deref().map(|time| zone.parse_time(time)).transpose().context("--split")?;
         let local_conf =
             || Some(Slurm::default().conf_path()).filter(|path| self.history.files.is_empty() && path.exists());
         let conf = self.slurm_conf.clone().or_else(local_conf).map(|path| SlurmConf::read(&path)).transpose()?;
@@ -103,16 +100,15 @@ impl ReplayArgs {
         let soft_limits = slurm_version.map_or(planner == Planner::Easy, SlurmVersion::honours_soft_limits)
             && conf.as_ref().is_none_or(|conf| conf.cons_tres);
 
-        let history = self.history.load()?;
+        let (history, split) = self.split.load(&self.history)?;
         let site = self.site(conf.as_ref(), &history)?;
-        let split = split.unwrap_or_else(|| default_split(&history));
         let runs = runs.unwrap_or(if jobs_from(&history, split).len() > 20_000 { 3 } else { 5 });
         Ok(Replay {
             split,
             setup: Setup::new(planner, site, soft_limits, runs),
             scheduler_parameters: conf.map(|conf| conf.scheduler_parameters),
             history,
-            zone,
+            zone: self.history.zone(),
             slurm_version,
         })
     }

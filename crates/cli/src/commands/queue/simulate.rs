@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 fn policy(name: &str) -> Result<Policy, serde_json::Error> {
-    serde_json::from_value(name.trim().into())
+    serde_json::from_value(name.trim().replace('-', "_").into())
 }
 
 impl Args {

@@ -16,7 +16,7 @@ use spredict_slurm::Slurm;
 
 use super::sbatch_options::SbatchOptions;
 use super::site_config;
-use crate::output::Format;
+use crate::output::{Format, note};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
@@ -45,7 +45,7 @@ impl Args {
         let config = site_config(&slurm)?;
         let state = match config.as_ref().map(|config| slurm.state_dir(config)).transpose() {
             Err(error) if self.model.is_some() => {
-                eprintln!("spredict: cannot find the plugin's files, so going without them: {error}");
+                note(format_args!("spredict: cannot find the plugin's files, so going without them: {error}"));
                 None
             }
             found => found.context("cannot find the plugin's files")?,
@@ -162,6 +162,9 @@ impl fmt::Display for Answer<'_> {
         let flag = if failure.flagged { ", flagged" } else { "" };
         writeln!(f, "  chance of failure    {:.0}%{flag} ({reason_text})", 100.0 * failure.probability)?;
         writeln!(f, "  chance of timeout    {:.0}%", 100.0 * failure.timeout_probability)?;
+        if request.time_limit_minutes.is_none() {
+            writeln!(f, "Give --time: without a limit, the time to plan with and the safe limit say little.")?;
+        }
         if past_jobs.is_empty() {
             return writeln!(
                 f,
