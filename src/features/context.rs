@@ -13,7 +13,7 @@ const PRIOR_STRENGTH: f32 = 0.7;
 pub fn describe_request(recall: &Recall, sink: &mut impl Sink) {
     let request = &recall.request;
     let label = |text: &[u8]| (xxh3_64(text) % 251) as f32;
-    let memory = request.memory.map_or(f32::NAN, |memory| memory.0 as f32);
+    let memory = known(request.memory.map_or(0, |memory| memory.0.try_into().unwrap_or(u32::MAX)));
     sink.value("time limit", None, limit(recall));
     sink.value("CPUs", None, request.cpus as f32);
     sink.value("nodes", None, request.nodes as f32);
