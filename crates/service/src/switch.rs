@@ -14,7 +14,11 @@ use crate::lock::make_private_folder;
 use crate::{Error, Site};
 
 #[derive(Serialize)]
-pub struct Undone(Tally);
+pub struct Undone {
+    #[serde(flatten)]
+    tally: Tally,
+    still_completing: Vec<String>,
+}
 
 /// Stops the plugin and undoes its changes. The jobs are seen to even if the switch cannot be set.
 pub fn off() -> Result<Undone, Error> {
@@ -26,8 +30,9 @@ pub fn off() -> Result<Undone, Error> {
         make_private_folder(site.state.root()).and_then(|()| File::create(&switch)).map_err(Error::file(&switch))
     });
     wait_for_plugin();
-    guard.finish(&Slurm::default(), &Config::default(), Stance::Off).map_err(Error::NotUndone)?;
-    switched.map(|_| Undone(guard.tally)).map_err(|error| Error::SwitchNotSet(error.into()))
+    let left = guard.finish(&Slurm::default(), &Config::default(), Stance::Off).map_err(Error::NotUndone)?;
+    let undone = Undone { tally: guard.tally, still_completing: left.iter().map(ToString::to_string).collect() };
+    switched.map(|_| undone).map_err(|error| Error::SwitchNotSet(error.into()))
 }
 
 /// Returns whether it was off.
@@ -47,10 +52,14 @@ pub(crate) fn wait_for_plugin() {
 
 impl fmt::Display for Undone {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Tally { limits_extended, limits_restored, estimates_withdrawn, nudges_undone } = self.0;
+        let Tally { limits_extended, limits_restored, estimates_withdrawn, nudges_undone } = self.tally;
         writeln!(f, "spredict is off until `spredict on`.")?;
         writeln!(f, "Limits restored:      {}", limits_restored + limits_extended)?;
         writeln!(f, "Estimates withdrawn:  {estimates_withdrawn}")?;
-        writeln!(f, "Nudges undone:        {nudges_undone}")
+        writeln!(f, "Nudges undone:        {nudges_undone}")?;
+        if !self.still_completing.is_empty() {
+            writeln!(f, "Still completing; run this again if they are requeued: {}", self.still_completing.join(" "))?;
+        }
+        Ok(())
     }
 }

@@ -16,12 +16,15 @@ pub use reader::{Progress, Reader};
 
 use crate::event::{EventKind, JobEvent, JobId};
 use crate::request::JobRequest;
-use crate::units::{Mebibytes, Minutes, Timestamp};
+use crate::units::{Mebibytes, Minutes, Seconds, Timestamp};
 
 /// The magic, and the format's version as the last byte.
 pub const HEADER: &[u8; 16] = b"spredict-events\x01";
 /// No segment is longer.
 pub const MAX_SEGMENT_BYTES: u64 = 8 << 20;
+/// An event that is this much newer than a model may bear the time of a clock that was wrong. It is replayed, but it
+/// does not end what the model covers, and a model that is trained that long before its time leaves it out.
+pub const FAR_AHEAD: Seconds = Seconds(86_400);
 
 #[derive(Debug, thiserror::Error)]
 pub enum JournalError {

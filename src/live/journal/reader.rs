@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::{HEADER, JournalError, MAX_SEGMENT_BYTES, Segment, decode};
+use super::{FAR_AHEAD, HEADER, JournalError, MAX_SEGMENT_BYTES, Segment, decode};
 use crate::event::JobEvent;
 use crate::units::Timestamp;
 
@@ -103,8 +103,9 @@ impl Reader {
             };
         }
         while let Some((event, length)) = decode(rest) {
-            self.covered = self.covered.filter(|&as_of| event.at <= as_of);
-            if self.covered.is_none() {
+            let is_new = self.covered.is_none_or(|as_of| event.at > as_of);
+            self.covered.take_if(|as_of| is_new && event.at.since(*as_of) <= FAR_AHEAD);
+            if is_new {
                 each(&event);
             }
             rest = &rest[length..];

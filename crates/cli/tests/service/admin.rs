@@ -108,7 +108,9 @@ fn live_figures_show_in_status_and_metrics_and_pause_what_has_decayed() {
         assert!(metric("spredict_accuracy_ratio") > Some(0.7) && metric("spredict_flag_precision_ratio") > Some(0.9));
         assert_eq!(metric(r#"spredict_backed_off{feature="estimates"}"#), Some(0.0));
         assert_eq!(site.state("metrics.prom").metadata().unwrap().permissions().mode() & 0o777, 0o644);
-        assert_eq!(site.submit(&["-Ht60"]).field("TimeMin"), "00:01:00");
+        // Not a real job, after which the older ones below would be late records.
+        site.user("alice").sh("sbatch --test-only -J quick -t60 --wrap true");
+        site.wait_for_log("slurmctld", "set time_min=1");
 
         // From here on, runtimes follow no pattern.
         site.log_jobs(&habits(1000..1800, |number, usual| (usual.0, 1 << ((number * number % 997) % 10))));

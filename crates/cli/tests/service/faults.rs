@@ -107,7 +107,8 @@ pub fn every_file_is_spoilt() {
                 spoil(&mut bytes);
                 fs::write(file, bytes).unwrap();
             }
-            wait_until("jobs to pass through", || site.submit(&["--hold"]).field("TimeLimit") == "01:00:00");
+            site.wait_for_fills(false);
+            assert_eq!(site.submit(&["--hold"]).field("TimeLimit"), "01:00:00");
             service = site.spawn_service("service");
             if job.state() == "PENDING" {
                 site.release(&job);

@@ -3,7 +3,8 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
-use spredict::{JobRequest, Model, Prediction, Seconds, Timestamp};
+use spredict::live::journal::Reader;
+use spredict::{JobEvent, JobRequest, Model, Prediction, Seconds, Timestamp};
 use spredict_testbed::{Release, each_release, on_release, wait_for, wait_until};
 use spredict_train::Timeline;
 
@@ -42,7 +43,13 @@ fn the_plugin_answers_as_an_offline_replay_of_accounting_does() {
         let history = site.accounting();
         assert_eq!(history.jobs().len(), 9, "the requeued job ran twice");
         let mut replayed = MODEL.clone();
-        Timeline::new(&history).advance_to(Timestamp(i64::MAX), |event| replayed.observe(event));
+        // Accounting says what happened. Only the order of arrival is the journal's, since some records come late.
+        let (mut events, mut arrivals) = (Vec::new(), Vec::new());
+        let key = |event: &JobEvent| (event.job, event.submitted, event.kind);
+        Timeline::new(&history).advance_to(Timestamp(i64::MAX), |event| events.push(*event));
+        Reader::from_start(&site.state("journal")).catch_up(|event| arrivals.push(key(event))).unwrap();
+        events.sort_by_key(|event| arrivals.iter().position(|&arrival| arrival == key(event)));
+        events.iter().for_each(|event| replayed.observe(event));
         let request = JobRequest { name: b"sim_2", ..history.request(&history.jobs()[0]) };
         assert_eq!(replayed.predict(&request, Timestamp::now()).runtime.history, 5);
         wait_until("the plugin to answer as the replay does", || {

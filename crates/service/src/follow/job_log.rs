@@ -1,16 +1,21 @@
 //! Reads on in a jobcomp/filetxt log, which has the ends that `squeue` no longer shows.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use memchr::memmem;
-use spredict_history::{History, ReadOptions};
+use spredict::Seconds;
+use spredict_history::{History, Job, ReadOptions};
 
 use crate::Error;
+use crate::queue::Queue;
+use crate::record::Run;
 
 const BYTES_PER_POLL: u64 = 8 << 20;
+const CLOCK_MARGIN: Seconds = Seconds(60);
 
 /// It starts at the top of the file, and again after a rotation; the journal drops what it already has.
 #[derive(Default)]
@@ -53,11 +58,47 @@ impl JobLog {
     }
 }
 
+/// A job's name can hold a line break and a whole record. These end in the future, or belie the controller on whose
+/// job it is.
+pub fn forged(jobs: &History, queue: &Queue) -> HashSet<Run> {
+    let owners: HashMap<_, _> =
+        queue.jobs.iter().map(|it| (Run::from(&it.job), queue.texts.get(it.job.user))).collect();
+    let is_forged = |job: &&Job| {
+        job.end.map_or(job.submitted, |end| end.at) > queue.at.plus(CLOCK_MARGIN)
+            || owners.get(&Run::from(*job)).is_some_and(|&owner| owner != jobs.text(job.user))
+    };
+    jobs.jobs().iter().filter(is_forged).map(Run::from).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use std::fs;
 
+    use spredict::{JobId, Minutes, Timestamp};
+    use spredict_history::Texts;
+
     use super::*;
+    use crate::queue::{Phase, QueuedJob};
+
+    #[test]
+    fn a_record_from_the_future_or_under_another_name_is_refused() {
+        let mut texts = Texts::default();
+        let [ann, eve] = [b"ann", b"eve"].map(|name| texts.intern(name));
+        let job =
+            |(number, user, at)| Job { id: JobId::whole(number), user, submitted: Timestamp(at), ..Job::default() };
+        let queued = |job| QueuedJob {
+            job,
+            partitions: Default::default(),
+            phase: Phase::Ended,
+            time_min: Minutes(0),
+            in_reservation: false,
+            admin_comment: Vec::new(),
+        };
+        let jobs = [(1, ann, 10), (2, eve, 10)].map(job).map(queued).into();
+        let queue = Queue { at: Timestamp(100), jobs, texts: texts.clone() };
+        let logged = History::new([(1, ann, 10), (2, ann, 10), (3, ann, 10), (4, ann, 9000)].map(job).into(), texts);
+        assert_eq!(forged(&logged, &queue), [(2, ann, 10), (4, ann, 9000)].map(|it| Run::from(&job(it))).into());
+    }
 
     #[test]
     fn it_gives_whole_records_once_and_follows_a_rotation() {

@@ -89,8 +89,10 @@ impl Follower {
         let mut followed = Followed { until: queue.at.minus(SETTLED), ..Followed::default() };
         let settings = &site.config.service;
         let mut record = |recorder: &mut Recorder, jobs: &History, until| {
-            let events =
-                recorder.record(jobs, until, &true_limits(jobs, queue, originals)).map_err(JournalError::Io)?;
+            let is_log = matches!(source, Source::QueueAndJobLog(_));
+            let refused = if is_log { job_log::forged(jobs, queue) } else { HashSet::new() };
+            let limits = true_limits(jobs, queue, originals);
+            let events = recorder.record_except(jobs, &refused, until, &limits).map_err(JournalError::Io)?;
             followed.events += events;
             Ok::<_, Error>(recorder.prune(Mebibytes(settings.journal_mib.get().into())).map_err(JournalError::Io)?)
         };

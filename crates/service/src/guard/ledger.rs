@@ -55,7 +55,10 @@ pub(super) struct Entry {
     /// The most that the guard gives: the original limit, less if the job has moved to where that is not allowed.
     pub ceiling: TimeLimit,
     /// Where the job was when `ceiling` was worked out.
-    place: String,
+    place: Option<String>,
+    /// Without spredict the job would have had no limit of its own until it started; and it has been seen started.
+    is_unset: bool,
+    is_settled: bool,
     /// The limit that the job had when it was last seen waiting with our estimate.
     estimated_under: Option<Minutes>,
     gone_since: Option<Timestamp>,
@@ -75,6 +78,12 @@ impl Ledger {
     pub fn guarded(&self, jobs: &[QueuedJob]) -> usize {
         let unfinished = jobs.iter().filter(|job| job.phase != Phase::Ended);
         unfinished.filter_map(|job| self.0.get(&job.job.id)?.mark.limit).count()
+    }
+
+    /// Those of these jobs that carry a change of ours, and take no update until they have ended or been requeued.
+    pub(super) fn leaving(&self, jobs: &[QueuedJob]) -> Vec<JobId> {
+        let leaving = jobs.iter().filter(|job| job.phase == Phase::Leaving).map(|job| job.job.id);
+        leaving.filter(|id| self.0.get(id).is_some_and(|entry| !entry.mark.is_empty())).collect()
     }
 
     /// Brings the entries in line with the queue. The journal is complete up to `recorded_until`.
@@ -115,18 +124,33 @@ impl Entry {
         } else if limit.is_none() || !ours.contains(&limit) {
             self.filled = self.filled.filter(|filled| filled.original == job.limit());
         }
+        self.follow_bounds(job, situation);
         let original = self.filled.map(|filled| filled.original);
         self.mark.limit = limit.zip(original.filter(|&was| job.limit() < was)).map(|(to, was)| Change { to, was });
         self.mark.time_min = self.mark.time_min.filter(|change| change.to == job.time_min);
         self.estimated_under = limit.filter(|_| waits && self.mark.estimate().is_some());
+    }
 
+    fn follow_bounds(&mut self, job: &QueuedJob, situation: &Situation) {
+        let Some(Filled { original }) = &mut self.filled else { return };
+        let Some(longest) = situation.longest_limit(job) else {
+            self.ceiling = if self.place.is_none() { *original } else { self.ceiling };
+            return;
+        };
+        let has_moved = match self.place.replace(situation.place(job)) {
+            Some(before) => self.place != Some(before),
+            None => {
+                (self.ceiling, self.is_unset) = (*original, situation.was_unset(job, *original));
+                situation.has_just_moved(job, *original)
+            }
+        };
+        // The first sight of it running is the last at which the limit can have followed the partition.
+        let is_open = !std::mem::replace(&mut self.is_settled, job.phase != Phase::Pending);
+        let here = situation.default_limit(job).filter(|&here| self.is_unset && is_open && here > *original);
+        *original = here.unwrap_or(*original);
         // Only a move lowers the ceiling: a job keeps the limit that it came with when an admin lowers MaxTime.
-        if let Some(original) = original
-            && self.place != situation.place(job)
-        {
-            let longest = situation.longest_limit(job);
-            self.ceiling = original.min(longest.unwrap_or_default());
-            self.place = longest.map(|_| situation.place(job)).unwrap_or_default();
+        if has_moved || here.is_some() {
+            self.ceiling = longest.min(*original);
         }
     }
 }

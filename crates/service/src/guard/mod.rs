@@ -2,6 +2,7 @@
 //!
 //! It talks to slurmctld alone and touches no file, so that neither slurmdbd nor a disk can hold it up.
 
+mod bounds;
 mod ledger;
 mod plan;
 #[cfg(test)]
@@ -24,7 +25,9 @@ use update::{Update, job_list};
 
 const JOBS_PER_UPDATE: usize = 1000;
 /// After this long a round leaves the rest for the next, which looks at the queue afresh.
-const TIME_FOR_UPDATES: Duration = Duration::from_secs(10);
+const TIME_FOR_UPDATES: Duration = Duration::from_secs(3);
+/// Twice Slurm's default `KillWait`.
+const TIME_FOR_LEAVING: Duration = Duration::from_secs(60);
 
 /// Counts of jobs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,13 +60,14 @@ pub struct Round {
 
 impl Guard {
     pub fn round(&mut self, slurm: &Slurm, config: &Config, stance: Stance) -> Result<Round, SlurmError> {
-        let queue = Queue::read(slurm)?;
         let looked =
             slurm.settings().and_then(|settings| Ok((slurm.controller_facts(&settings, &self.known)?, settings)));
         let (facts, settings, mut error) = match looked {
             Ok((facts, settings)) => (Some(facts), Some(settings), None),
             Err(error) => (None, None, Some(error)),
         };
+        // Read last, so that an update has little time to overwrite what someone else has just set.
+        let queue = Queue::read(slurm)?;
         let batches = self.plan(&Situation { queue: &queue, facts: facts.as_ref(), config, stance });
         let (began, mut unfinished) = (Instant::now(), false);
         for (update, jobs) in &batches {
@@ -85,18 +89,28 @@ impl Guard {
     }
 
     /// Repeats rounds until one finds nothing left to do. A job may end under an update, so a few may fail.
-    pub fn finish(&mut self, slurm: &Slurm, config: &Config, stance: Stance) -> Result<(), SlurmError> {
-        let mut failures_left = 3;
+    ///
+    /// It waits a while for jobs that are completing, which may be requeued, and returns those that still are.
+    pub fn finish(&mut self, slurm: &Slurm, config: &Config, stance: Stance) -> Result<Vec<JobId>, SlurmError> {
+        let (began, mut failures_left, mut awaited) = (Instant::now(), 3, None::<Vec<JobId>>);
         loop {
-            let (planned, error) = match self.round(slurm, config, stance) {
-                Ok(round) => (round.planned, round.error),
-                Err(error) => (0, Some(error)),
+            let round = self.round(slurm, config, stance);
+            let round = match round.and_then(|mut round| round.error.take().map_or(Ok(round), Err)) {
+                Ok(round) => round,
+                Err(error) if failures_left == 0 => return Err(error),
+                Err(_) => {
+                    failures_left -= 1;
+                    continue;
+                }
             };
-            match error {
-                None if planned == 0 => return Ok(()),
-                None => {}
-                Some(error) if failures_left == 0 => return Err(error),
-                Some(_) => failures_left -= 1,
+            let leaving = self.ledger.leaving(&round.queue.jobs);
+            let awaited = awaited.get_or_insert_with(|| leaving.clone());
+            awaited.retain(|id| leaving.contains(id));
+            if round.planned == 0 {
+                if awaited.is_empty() || began.elapsed() > TIME_FOR_LEAVING {
+                    return Ok(std::mem::take(awaited));
+                }
+                std::thread::sleep(Duration::from_secs(1));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What to do about one job: a pure function of the job, its entry and the cluster.
 
 use spredict::controller::admin_comment::{self, Change, Mark};
-use spredict::controller::{Config, Facts, Job, Mode, Submission, TimeLimit};
+use spredict::controller::{Config, Facts, Mode, TimeLimit};
 use spredict::{Minutes, Timestamp};
 
 use super::ledger::Entry;
@@ -39,7 +39,7 @@ impl Situation<'_> {
         let all_goes = off || self.meets_reservation(job, original) || (waits && self.is_disowned(job));
         let limit = left.limit.and_then(|fill| {
             let wanted = match job.phase {
-                _ if all_goes || self.stance == Stance::Leaving => entry.ceiling,
+                _ if all_goes || self.stance == Stance::Leaving || self.has_grace_time(job) => entry.ceiling,
                 Phase::Running { end: Some(end) } => {
                     next_step(fill.to, end, self.queue.at, self.config.service.extend_ahead)?.min(entry.ceiling)
                 }
@@ -67,23 +67,6 @@ impl Situation<'_> {
     /// Whether backfill would now take an estimate for the job's real limit.
     pub fn cuts_limits(&self) -> bool {
         self.facts.is_some_and(|facts| facts.scheduler.soft_limits().is_err())
-    }
-
-    /// Everything that the job's bounds depend on.
-    pub fn place(&self, job: &QueuedJob) -> String {
-        [job.partitions, job.job.qos, job.job.account].map(|text| self.queue.name(text)).join(" ")
-    }
-
-    pub fn longest_limit(&self, job: &QueuedJob) -> Option<TimeLimit> {
-        let name = |text| self.queue.name(text);
-        let submission = Submission {
-            user: name(job.job.user),
-            account: name(job.job.account),
-            qos: name(job.job.qos),
-            partition: name(job.partitions),
-            ..Submission::default()
-        };
-        Job::new(submission, self.facts?).longest_limit()
     }
 
     fn exceeds_bounds(&self, job: &QueuedJob, limit: TimeLimit) -> bool {

@@ -187,6 +187,55 @@ fn a_move_lowers_the_ceiling_and_a_lower_max_time_does_not() {
 }
 
 #[test]
+fn a_limit_that_came_from_max_time_follows_it_until_the_job_starts() {
+    let set_max_time =
+        |cluster: &mut Cluster, minutes| cluster.facts.partitions.get_mut("main").unwrap().max_time = limit(minutes);
+    for (default_time, expected) in [(None, 900), (Some(limit(30)), 30)] {
+        let mut cluster = Cluster::with(filled(10, limit(30)));
+        cluster.facts.partitions.get_mut("debug").unwrap().default_time = default_time;
+        let main = std::mem::replace(&mut cluster.queue.jobs[0].partitions, cluster.queue.texts.intern(b"debug"));
+        set_max_time(&mut cluster, 600);
+        cluster.guard();
+        cluster.job().partitions = main;
+        cluster.guard();
+        set_max_time(&mut cluster, 900);
+        cluster.start();
+        cluster.guard();
+        set_max_time(&mut cluster, 2000);
+        assert_eq!(cluster.round(Stance::Leaving).0, limit(expected));
+    }
+}
+
+#[test]
+fn a_job_first_seen_over_max_time_is_capped_only_if_it_has_just_come_from_elsewhere() {
+    for (default_of_main, age, expected) in [(600, 5, 30), (600, 5000, 600), (700, 5, 600)] {
+        let mut cluster = Cluster::with(filled(10, limit(600)));
+        cluster.facts.partitions.get_mut("main").unwrap().default_time = Some(limit(default_of_main));
+        cluster.job().partitions = cluster.queue.texts.intern(b"debug");
+        cluster.job().job.submitted = cluster.queue.at.minus(Seconds(age));
+        cluster.start();
+        assert_eq!(cluster.round(Stance::Leaving).0, limit(expected));
+    }
+}
+
+#[test]
+fn a_grace_time_restores_the_limit() {
+    let mut cluster = Cluster::with(filled(10, limit(60)));
+    cluster.facts.partitions.get_mut("main").unwrap().has_grace_time = true;
+    assert_eq!(cluster.guard().0, limit(60));
+}
+
+#[test]
+fn a_completing_job_is_awaited_and_restored_once_it_is_requeued() {
+    let mut cluster = Cluster::with(filled(10, limit(60)));
+    let seen = [Phase::Leaving, Phase::Pending].map(|phase| {
+        cluster.job().phase = phase;
+        (cluster.round(Stance::Off).0, cluster.guard.ledger.leaving(&cluster.queue.jobs).len())
+    });
+    assert_eq!(seen, [(limit(10), 1), (limit(60), 0)]);
+}
+
+#[test]
 fn a_reservation_counts_once_the_original_limit_reaches_it() {
     let mut cluster = Cluster::with(estimated(filled(10, limit(60))));
     cluster.reserve(Minutes(100));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use spredict::live::journal::{JournalError, Reader};
+use spredict::live::journal::{FAR_AHEAD, JournalError, Reader};
 use spredict::{EventKind, JobEvent, JobId, Timestamp};
 use spredict_history::{End, History, Job, Texts};
 
@@ -13,17 +13,18 @@ use super::Run;
 ///
 /// A model of this history covers exactly that part, so the plugin resumes without a gap or a repeat.
 pub fn settled_history(folder: &Path) -> Result<History, JournalError> {
+    let horizon = Timestamp::now().plus(FAR_AHEAD);
     let (mut newest, mut count, mut settled) = (Timestamp::default(), 0_u64, 0);
     Reader::from_start(folder).catch_up(|event| {
-        if event.at > newest {
+        if newest < event.at && event.at <= horizon {
             (newest, settled) = (event.at, count);
         }
         count += 1;
     })?;
     let mut index = 0;
-    collect(folder, |_| {
+    collect(folder, |event| {
         index += 1;
-        index <= settled
+        index <= settled && event.at <= horizon
     })
 }
 

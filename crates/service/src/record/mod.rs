@@ -10,6 +10,7 @@ mod segments;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
@@ -36,11 +37,15 @@ impl Recorder {
     pub fn open(folder: &Path) -> Result<Self, JournalError> {
         let lock = Lock::take(folder, "lock")?.ok_or_else(|| io::Error::other("another service is writing it"))?;
         let (mut runs, mut reader) = (Runs::default(), Reader::from_start(folder));
+        let (mut first, mut newest) = (None, Timestamp::default());
         reader.catch_up(|event| {
+            (first, newest) = (first.or(Some(event.at)), newest.max(event.at));
             runs.admit(event);
         })?;
-        let segments = Segments::repair(folder, reader.sound_lengths(), runs.newest())?;
-        runs.forget_up_to(segments.pruned_up_to());
+        let segments = Segments::repair(folder, reader.sound_lengths(), newest)?;
+        // A pruned event may have borne a wrong clock's time, up to which nothing new would be taken.
+        let (pruned, now) = (segments.pruned_up_to(), Timestamp::now());
+        runs.forget_up_to(if pruned <= now { pruned } else { first.filter(|&first| first <= now).unwrap_or_default() });
         Ok(Self { runs, segments, only_writer: lock })
     }
 
@@ -55,9 +60,20 @@ impl Recorder {
 
     /// Appends the new events that `jobs` had up to `until`, as their users asked for them. Returns how many.
     pub fn record(&mut self, jobs: &History, until: Timestamp, originals: &Originals) -> io::Result<u64> {
+        self.record_except(jobs, &HashSet::new(), until, originals)
+    }
+
+    pub fn record_except(
+        &mut self,
+        jobs: &History,
+        refused: &HashSet<Run>,
+        until: Timestamp,
+        originals: &Originals,
+    ) -> io::Result<u64> {
         let (mut written, mut count) = (Ok(()), 0);
         Timeline::new(jobs).advance_to(until, |event| {
-            if written.is_ok() && !is_placeholder(&event.request) && self.runs.admit(event) {
+            let is_real = !is_placeholder(&event.request) && !refused.contains(&Run::from(event));
+            if written.is_ok() && is_real && self.runs.admit(event) {
                 let time_limit = originals.get(&event.job).copied().unwrap_or(event.request.time_limit);
                 let request = JobRequest { time_limit, ..event.request };
                 written = self.segments.append(&JobEvent { request, ..*event });

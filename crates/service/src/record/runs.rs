@@ -52,7 +52,7 @@ impl Runs {
         self.open.keys().copied()
     }
 
-    /// The time of the newest event; zero if there is none.
+    /// The time of the newest event that is not in the future; zero if there is none.
     pub fn newest(&self) -> Timestamp {
         self.newest
     }
@@ -68,7 +68,9 @@ impl Runs {
         if self.stage(run).map_or(event.at <= self.forgotten, |known| stage <= known) {
             return false;
         }
-        self.newest = self.newest.max(event.at);
+        if event.at > self.newest && event.at <= Timestamp::now() {
+            self.newest = event.at;
+        }
         if stage == Stage::Ended {
             self.open.remove(&run);
             self.ended.insert(run, event.at);

@@ -204,3 +204,22 @@ fn another_versions_journal_is_refused_and_left_alone() {
     assert!(matches!(Recorder::open(state.path()), Err(JournalError::OtherVersion)));
     assert_eq!(fs::read(path).unwrap(), b"spredict-events\x02later");
 }
+
+#[test]
+fn an_event_from_the_far_future_stops_neither_training_nor_following() {
+    let state = tempfile::tempdir().unwrap();
+    let future = Job { id: JobId::whole(9999), submitted: Timestamp(1 << 40), ..Job::default() };
+    let future = History::new(vec![future], Texts::default());
+    for jobs in [history(0..5), future, history(10..60)] {
+        record(state.path(), &jobs, NEVER);
+    }
+    let (settled, mut as_of) = (settled_history(state.path()).unwrap(), Timestamp(0));
+    assert!(settled.jobs().len() > 50);
+    let mut counts = each_once(&settled);
+    Timeline::new(&settled).advance_to(NEVER, |event| as_of = event.at);
+    Reader::after(state.path(), as_of).catch_up(|event| count(&mut counts, event)).unwrap();
+    assert!(counts.len() == 3 * 55 + 1 && counts.values().all(|&times| times == 1));
+
+    Recorder::open(state.path()).unwrap().prune(Mebibytes(0)).unwrap();
+    assert_eq!(record(state.path(), &history(70..71), NEVER), 3);
+}

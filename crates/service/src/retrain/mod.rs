@@ -38,10 +38,22 @@ impl Versioned for Training {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "verdict", rename_all = "snake_case")]
 pub enum Verdict {
-    First { jobs: u64 },
-    Replaced { old: TestFigures, new: TestFigures },
-    Kept { old: TestFigures, new: TestFigures },
-    Skipped { reason: String },
+    /// Written first, so that training which gets killed is not due again at once.
+    Unfinished,
+    First {
+        jobs: u64,
+    },
+    Replaced {
+        old: TestFigures,
+        new: TestFigures,
+    },
+    Kept {
+        old: TestFigures,
+        new: TestFigures,
+    },
+    Skipped {
+        reason: String,
+    },
     RolledBack,
 }
 
@@ -54,6 +66,7 @@ pub fn yield_to_everything() -> io::Result<()> {
 
 pub fn retrain(site: &Site, progress: Progress) -> Result<Training, Error> {
     let _only_trainer = lock(site)?;
+    note(site, Verdict::Unfinished)?;
     let path = site.state.model();
     let stamp = || path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
     let (before, old) = (stamp(), Model::load(path).ok());
@@ -169,6 +182,7 @@ impl fmt::Display for Training {
         let (what, old, new) = match &self.verdict {
             Verdict::First { jobs } => return write!(f, "trained a first model on {jobs} jobs"),
             Verdict::Skipped { reason } => return write!(f, "not trained: {reason}"),
+            Verdict::Unfinished => return f.write_str("began, and has not finished"),
             Verdict::RolledBack => return f.write_str("went back to the previous model"),
             Verdict::Replaced { old, new } => ("replaced the model", old, new),
             Verdict::Kept { old, new } => ("kept the model, since a new one was worse", old, new),

@@ -76,7 +76,10 @@ pub fn serve() -> Result<(), Error> {
     }
     shared.activity.lock().tally = guard.tally;
     keeper.sign_off(&site, &shared, &guard.ledger);
-    restored.map_err(Error::NotUndone)
+    for job in restored.map_err(Error::NotUndone)? {
+        tracing::warn!("job {job} is still completing, and keeps spredict's changes if it is requeued");
+    }
+    Ok(())
 }
 
 fn load_ledger(site: &Site) -> Ledger {

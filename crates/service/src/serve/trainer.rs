@@ -11,8 +11,10 @@ use spredict::live::versioned::Versioned;
 use super::Worker;
 use super::shared::{Shared, TICK};
 use crate::Site;
-use crate::retrain::Training;
+use crate::retrain::{Training, Verdict};
 use crate::status::{Activity, Part};
+
+const PAUSE_AFTER_DYING: Duration = Duration::from_secs(600);
 
 #[derive(Default)]
 pub struct Trainer {
@@ -44,12 +46,15 @@ impl Trainer {
         if hours == 0 || activity.recorded_until.is_none() || activity.is_catching_up {
             return false;
         }
+        let last = Training::load(&site.training_file()).ok();
+        let age = |at: Timestamp| Duration::from_secs(Timestamp::now().0.abs_diff(at.0));
         let Some(trained_until) = activity.model_trained_until else {
-            return self.tried_with.replace(activity.events) != Some(activity.events);
+            let just_died =
+                last.is_some_and(|last| last.verdict == Verdict::Unfinished && age(last.at) < PAUSE_AFTER_DYING);
+            return !just_died && self.tried_with.replace(activity.events) != Some(activity.events);
         };
         self.tried_with = None;
-        let last = Training::load(&site.training_file()).map_or(trained_until, |training| training.at);
-        Timestamp::now().0.abs_diff(last.0) >= u64::from(hours) * 3600
+        age(last.map_or(trained_until, |last| last.at)).as_secs() >= u64::from(hours) * 3600
     }
 }
 
@@ -69,4 +74,25 @@ fn run_child(shared: &Shared) -> io::Result<Option<String>> {
         return Err(io::Error::other(format!("`spredict retrain` ended with {}; see the log", output.status)));
     }
     Ok(Some(String::from_utf8_lossy(&output.stdout).trim().to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::*;
+    use crate::fixtures::site_in;
+    use crate::retrain::retrain;
+
+    #[test]
+    fn training_that_died_is_not_due_again_after_a_restart() {
+        for model_trained_until in [None, Some(Timestamp(0))] {
+            let folder = tempfile::tempdir().unwrap();
+            let activity = Activity { recorded_until: Some(Timestamp(0)), model_trained_until, ..Activity::default() };
+            let site = site_in(folder.path());
+            assert!(Trainer::default().is_due(&site, &activity));
+            assert!(catch_unwind(AssertUnwindSafe(|| retrain(&site, &|_| panic!("on purpose")))).is_err());
+            assert!(!Trainer::default().is_due(&site, &activity));
+        }
+    }
 }
