@@ -38,10 +38,13 @@ fn the_plugin_answers_as_an_offline_replay_of_accounting_does() {
         held.cancel();
         submit(&["--hold", "--wrap", "true"]);
         wait_until("the jobs to end", || site.root().run("squeue", &["-h", "-o%r"]) == "JobHeldUser");
+        wait_until("accounting to have all nine runs, of which the requeued job has two", || {
+            let history = site.accounting();
+            (history.jobs().len(), history.jobs().iter().filter(|job| job.end.is_some()).count()) == (9, 8)
+        });
         site.journal_must_match_accounting();
 
         let history = site.accounting();
-        assert_eq!(history.jobs().len(), 9, "the requeued job ran twice");
         let mut replayed = MODEL.clone();
         // Accounting says what happened. Only the order of arrival is the journal's, since some records come late.
         let (mut events, mut arrivals) = (Vec::new(), Vec::new());
