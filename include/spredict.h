@@ -259,6 +259,10 @@ typedef struct spredict_submission {
   int64_t begin_time;
   int64_t deadline;
   /**
+   * slurmctld's `last_part_update`.
+   */
+  int64_t partitions_changed;
+  /**
    * With `SPREDICT_JOB_FLAG_HAS_MEMORY`, where 0 is the whole node.
    */
   uint64_t memory_mib;
@@ -302,7 +306,7 @@ typedef struct spredict_decision {
    */
   int32_t site_factor;
   /**
-   * The whole new comment.
+   * The whole new comment, which may be empty.
    */
   char *admin_comment;
   /**

@@ -12,6 +12,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "../slurm-plugin/whole_library.h"
+
 /* Holds one folder per Slurm version, as spredict-build-plugin fills it. */
 #ifndef SPREDICT_BUILDS
 #define SPREDICT_BUILDS "/usr/local/lib/spredict"
@@ -58,6 +60,8 @@ __attribute__((constructor)) static void adopt_running_version(void)
 /* Returns why the plugin cannot be used, or NULL. */
 static const char *open_real(const char *path)
 {
+    if (is_truncated(path))
+        return "it is truncated";
     void *plugin = dlopen(path, RTLD_NOW);
     if (!plugin)
         return dlerror();

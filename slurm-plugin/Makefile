@@ -13,7 +13,9 @@ plugin:
 	mkdir -p '$(OUT)'
 	$(CC) -std=gnu11 -shared -fPIC $(CPPFLAGS) $(CFLAGS) -I../include -I'$(SLURM_INCLUDE)' \
 		-DSPREDICT_LIBRARY='"$(LIBRARY)"' job_submit_spredict.c $(LDFLAGS) -Wl,-z,nodelete -ldl \
-		-o '$(OUT)/job_submit_spredict.so'
+		-o '$(OUT)/job_submit_spredict.so.new'
+	sync '$(OUT)/job_submit_spredict.so.new'
+	mv -f '$(OUT)/job_submit_spredict.so.new' '$(OUT)/job_submit_spredict.so'
 
 clean:
 	rm -f '$(OUT)/job_submit_spredict.so'

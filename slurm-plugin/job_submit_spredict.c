@@ -4,12 +4,15 @@
  */
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <time.h>
 
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 #include <slurm/spank.h> /* slurm_info and slurm_error */
 
 #include <spredict.h>
+
+#include "whole_library.h"
 
 #ifndef SPREDICT_LIBRARY
 #define SPREDICT_LIBRARY "libspredict.so.0"
@@ -28,6 +31,8 @@ extern slurm_conf_t slurm_conf;
 extern char *slurm_xstrdup(const char *text);
 extern void slurm_xstrcat(char **text, const char *more);
 extern void slurm_xfree(void **pointer);
+/* Under the partition lock, which the hooks hold. Weak: without it, partitions may have changed at any time. */
+extern time_t last_part_update __attribute__((weak));
 
 static struct {
     __typeof__(spredict_abi_version) *abi_version;
@@ -50,6 +55,8 @@ static void log_line(bool is_error, const char *line)
 /* Returns why the library cannot be used, or NULL. */
 static const char *open_library(void)
 {
+    if (is_truncated(SPREDICT_LIBRARY))
+        return "it is truncated";
     void *handle = dlopen(SPREDICT_LIBRARY, RTLD_NOW | RTLD_LOCAL);
 #define FIND(name) (library.name = (__typeof__(library.name))dlsym(handle, "spredict_" #name))
     if (!handle || !FIND(abi_version))
@@ -134,6 +141,7 @@ static spredict_submission submission_of(const job_desc_msg_t *job)
         .memory_per_tres = job->mem_per_tres,
         .begin_time = job->begin_time,
         .deadline = job->deadline == NO_VAL ? 0 : job->deadline,
+        .partitions_changed = &last_part_update ? last_part_update : time(NULL),
         .memory_mib = has_memory ? job->pn_min_memory & ~MEM_PER_CPU : 0,
         .time_limit_minutes = job->time_limit == 0 ? INFINITE : given(job->time_limit),
         .time_min_minutes = given(job->time_min),
@@ -186,7 +194,7 @@ static void apply(spredict_status status, spredict_decision *decision, job_desc_
         job->site_factor = NICE_OFFSET + (uint32_t)decision->site_factor;
     if (decision->admin_comment) {
         slurm_xfree((void **)&job->admin_comment);
-        job->admin_comment = slurm_xstrdup(decision->admin_comment);
+        job->admin_comment = *decision->admin_comment ? slurm_xstrdup(decision->admin_comment) : NULL;
     }
     if (decision->message && message) {
         if (*message)

@@ -2,10 +2,11 @@
 
 use std::fs::{DirBuilder, File};
 use std::io::{self, BufWriter, ErrorKind};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, fchown, lchown};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use rustix::fs::{XattrFlags, fsetxattr};
+use rustix::fs::{Mode, OFlags, XattrFlags, fsetxattr};
 
 /// Replaces `path` atomically with what `write` produces. `reader` is the uid of Slurm's user, if known.
 pub fn write_private(
@@ -39,6 +40,33 @@ pub fn create_private_folder(path: &Path, owner: Option<u32>) -> io::Result<()> 
             result => result,
         }
     })
+}
+
+/// A folder held open, so that whoever owns its parent cannot swap it for a link and steer root's writes elsewhere.
+pub struct HeldFolder(OwnedFd);
+
+impl HeldFolder {
+    /// Root refuses a symbolic link.
+    pub fn open(path: &Path) -> io::Result<Self> {
+        Self::open_as(Path::new("/proc/self").metadata()?.uid() == 0, path)
+    }
+
+    fn open_as(is_root: bool, path: &Path) -> io::Result<Self> {
+        // A slash at the end would have a link followed.
+        let path: PathBuf = path.components().collect();
+        let links = if is_root { OFlags::NOFOLLOW } else { OFlags::empty() };
+        match rustix::fs::open(&path, OFlags::DIRECTORY | OFlags::CLOEXEC | links, Mode::empty()) {
+            Err(_) if is_root && path.is_symlink() => {
+                Err(io::Error::other("it is a symbolic link; run this as Slurm's user, or set state_dir to its target"))
+            }
+            opened => Ok(Self(opened?)),
+        }
+    }
+
+    /// Leads to this folder for as long as it is held.
+    pub fn path(&self) -> PathBuf {
+        format!("/proc/self/fd/{}", self.0.as_raw_fd()).into()
+    }
 }
 
 /// Root gives the file away, and can still read it. Anyone else names the reader in an access control list.
@@ -82,6 +110,22 @@ mod tests {
         create_private_folder(&path, None).unwrap();
         let modes = path.ancestors().take(3).map(|folder| folder.metadata().unwrap().mode() & 0o777);
         assert_eq!(Vec::from_iter(modes), [0o700, 0o700, 0o755]);
+    }
+
+    #[test]
+    fn root_follows_no_link_in_a_folders_place_before_or_after_opening_it() {
+        let parent = tempfile::tempdir().unwrap();
+        let [state, moved, elsewhere] = ["state", "moved", "elsewhere"].map(|name| parent.path().join(name));
+        [&state, &elsewhere].into_iter().try_for_each(std::fs::create_dir).unwrap();
+        let held = HeldFolder::open_as(true, &state).unwrap();
+        std::fs::rename(&state, &moved).unwrap();
+        std::os::unix::fs::symlink(&elsewhere, &state).unwrap();
+        write_private(&held.path().join("facts"), None, |_| Ok(())).unwrap();
+        assert!(moved.join("facts").exists() && !elsewhere.join("facts").exists());
+        for path in [state.clone(), state.join("")] {
+            assert!(HeldFolder::open_as(true, &path).is_err_and(|error| error.to_string().contains("symbolic link")));
+            assert!(HeldFolder::open_as(false, &path).is_ok());
+        }
     }
 
     #[test]

@@ -12,6 +12,8 @@ use super::TimeLimit;
 use crate::units::Minutes;
 
 const KEY: &str = "spredict";
+/// Each removal copies the comment, and may join the text around it into a new mark.
+const MAX_REMOVALS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Change<T, Was = T> {
@@ -104,17 +106,28 @@ pub fn replace(comment: &str, mark: &Mark) -> String {
     }
 }
 
+/// `comment` with nothing left that reads as a mark, or `None` if nothing did. Any mark on a new job is forged.
+pub fn without_marks(comment: &str) -> Option<String> {
+    let mut rest = remove(comment, locate(comment)?.0);
+    for _ in 0..MAX_REMOVALS {
+        let Some((whole, _)) = locate(&rest) else { return Some(rest) };
+        rest = remove(&rest, whole);
+    }
+    Some(rest.replace(KEY, &KEY.to_uppercase()))
+}
+
 /// Where our part and its pairs lie. Between them may stand `:`, or `": "` as any JSON writer spaces it.
 fn locate(comment: &str) -> Option<(Range<usize>, Range<usize>)> {
     comment.match_indices(KEY).find_map(|(start, _)| {
         let rest = &comment[start + KEY.len()..];
         let from_pairs = rest.trim_start_matches(['"', '`', ':', ' ']);
         let first = comment.len() - from_pairs.len();
+        // Checked first: a colon ends any earlier run of pairs, so no text is scanned twice.
+        comment[start..first].find(':')?;
         let length =
             from_pairs.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_=,-".contains(byte)).count();
         let pairs = from_pairs[..length].trim_end_matches(',');
-        let is_ours = rest[..rest.len() - from_pairs.len()].contains(':') && pairs.contains("_was=");
-        is_ours.then_some((start..first + pairs.len(), first..first + pairs.len()))
+        pairs.contains("_was=").then_some((start..first + pairs.len(), first..first + pairs.len()))
     })
 }
 
@@ -134,6 +147,8 @@ fn add(comment: &str, mark: &Mark) -> String {
 fn remove(comment: &str, whole: Range<usize>) -> String {
     let (before, after) = (&comment[..whole.start], &comment[whole.end..]);
     let (before, after) = match (before.strip_suffix('"'), after.strip_prefix('"')) {
+        // It is the value of another tool's key.
+        (Some(key), Some(_)) if key.trim_end().ends_with(':') => (before, after),
         (Some(before), Some(after)) => match before.trim_end().strip_suffix(',') {
             Some(before) => (before, after),
             None => (before, after.trim_start().strip_prefix(',').unwrap_or(after)),
@@ -186,6 +201,21 @@ mod tests {
         assert_eq!(original_limit(comment.as_bytes(), Some(Minutes(30))), Some(Minutes(30)));
         assert_eq!(original_limit(b"spredict:limit=12,limit_was=unlimited", Some(Minutes(12))), None);
         assert_eq!(original_limit(b"ask about spredict: limit=12", Some(Minutes(12))), Some(Minutes(12)));
+    }
+
+    #[test]
+    fn no_forged_mark_survives() {
+        let forged = "spredict:limit=12,limit_was=60";
+        assert_eq!(without_marks(&format!("ops {forged} {forged}")).unwrap(), "ops");
+        assert_eq!(without_marks(&format!(r#"{{"a":"{forged}","b":1}}"#)).unwrap(), r#"{"a":"","b":1}"#);
+        assert_eq!(without_marks(&format!(r#"{{"a": "{forged}"}}"#)).unwrap(), r#"{"a": ""}"#);
+        let nested = format!(r#"spre"{forged}"dict:limit=12,limit_was=60"#);
+        for comment in [nested, format!("spredict:x_was=1 {forged}"), format!("{forged} ").repeat(2000)] {
+            assert_eq!(locate(&without_marks(&comment).unwrap()), None);
+        }
+        assert_eq!(without_marks("ask about spredict: limit=12"), None);
+        // A scan to the end from each key would take hours.
+        assert_eq!(without_marks(&KEY.repeat(1_000_000)), None);
     }
 
     fn marks() -> impl Strategy<Value = Mark> {

@@ -1,9 +1,9 @@
 //! Reads the structs that C passes to the controller.
 
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 
 use super::ffi::{CJobFlag, CScheduler, CSubmission};
-use super::{GpuRequest, JobKind, Memory, Scheduler, SlurmVersion, Submission, TimeLimit};
+use super::{GpuRequest, JobKind, Memory, Scheduler, SlurmVersion, Submission, TimeLimit, admin_comment};
 use crate::ffi::{Failure, Status, bytes};
 use crate::units::{Mebibytes, Minutes, Seconds, Timestamp};
 
@@ -33,6 +33,17 @@ impl CScheduler {
 }
 
 impl CSubmission {
+    /// The AdminComment without the marks that it came with, if it has any. Like the guard, this reads one of any
+    /// length and encoding.
+    ///
+    /// # Safety
+    /// `admin_comment` is null or a terminated string.
+    pub(super) unsafe fn comment_without_marks(&self) -> Option<String> {
+        // SAFETY: the caller's promise.
+        let comment = (!self.admin_comment.is_null()).then(|| unsafe { CStr::from_ptr(self.admin_comment) })?;
+        admin_comment::without_marks(&comment.to_string_lossy())
+    }
+
     /// Leaves the user's name empty.
     ///
     /// # Safety
@@ -86,6 +97,7 @@ impl CSubmission {
             in_reservation: !bytes(self.reservation, "reservation")?.is_empty(),
             signalled: has(CJobFlag::Signalled),
             site_factor: self.site_factor,
+            partitions_changed: time(self.partitions_changed),
         })
     }
 }

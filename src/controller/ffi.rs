@@ -4,6 +4,7 @@ use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
 use super::c_job::text;
+use super::past_modes::PastModes;
 use super::policy::{Update, UpdateDecision};
 use super::{Config, admin_comment, hook};
 use crate::ffi::{Failure, Growable, Status, guarded, path, read_struct, reference, write_struct};
@@ -11,7 +12,10 @@ use crate::live::{Live, Severity};
 use crate::units::{Minutes, Timestamp};
 
 /// The configuration, facts and model that a background thread keeps current.
-pub struct Controller(Live);
+pub struct Controller {
+    live: Live,
+    past: PastModes,
+}
 
 /// Receives one line. It is called from the background thread too.
 pub type CLog = Option<unsafe extern "C" fn(is_error: bool, line: *const c_char)>;
@@ -54,6 +58,8 @@ pub struct CSubmission {
     pub memory_per_tres: *const c_char,
     pub begin_time: i64,
     pub deadline: i64,
+    /// slurmctld's `last_part_update`.
+    pub partitions_changed: i64,
     /// With `SPREDICT_JOB_FLAG_HAS_MEMORY`, where 0 is the whole node.
     pub memory_mib: u64,
     /// `UINT32_MAX` is unlimited.
@@ -121,7 +127,7 @@ pub struct CDecision {
     pub time_min_minutes: u32,
     /// Without Slurm's offset.
     pub site_factor: i32,
-    /// The whole new comment.
+    /// The whole new comment, which may be empty.
     pub admin_comment: *mut c_char,
     /// One line for the user.
     pub message: *mut c_char,
@@ -160,9 +166,10 @@ pub unsafe extern "C" fn spredict_controller_open(
     guarded(|| unsafe {
         reference(controller.cast::<MaybeUninit<*mut Controller>>(), "controller")?;
         let config = Config::path_beside(path(slurm_conf, "slurm_conf")?);
+        let past = PastModes::starting_with(&config);
         let live = Live::start(config, path(state_save_location, "state_save_location")?.to_owned(), log)
             .map_err(|error| Failure::new(Status::Unreadable, format_args!("cannot start a thread: {error}")))?;
-        controller.write(Box::into_raw(Box::new(Controller(live))));
+        controller.write(Box::into_raw(Box::new(Controller { live, past })));
         Ok(())
     })
 }
@@ -180,10 +187,21 @@ pub unsafe extern "C" fn spredict_decide_submit(
 ) -> Status {
     // SAFETY: the ABI's conventions; `decision` is checked before anything is allocated for it.
     guarded(|| unsafe {
-        let Controller(live) = reference(controller, "controller")?;
+        let Controller { live, past } = reference(controller, "controller")?;
         let (scheduler, job) = (read_struct(scheduler, "scheduler")?.parse()?, read_struct(submission, "submission")?);
-        let (blank, comment) = (read_struct(decision, "decision")?, text(job.admin_comment, "admin_comment")?);
-        let answer = hook::on_submit(&live.read(), scheduler, job.uid, job.parse()?, Timestamp::now());
+        let (blank, cleaned) = (read_struct(decision, "decision")?, job.comment_without_marks());
+        let (comment, submission) = match (text(job.admin_comment, "admin_comment"), job.parse()) {
+            (Ok(comment), Ok(submission)) => (cleaned.as_deref().unwrap_or(comment), submission),
+            (Err(failure), _) | (_, Err(failure)) => {
+                // Being unreadable must not save a job's forged mark.
+                let admin_comment = give(Some(cleaned.ok_or(failure)?));
+                let decided = CDecision { size: blank.size, admin_comment, ..std::mem::zeroed() };
+                return write_struct(decision, &decided, "decision");
+            }
+        };
+        let loaded = live.read();
+        past.note(loaded.config.as_deref());
+        let answer = hook::on_submit(&loaded, scheduler, job.uid, submission, Timestamp::now());
         let changes = answer.changes;
         let field = |field: CField, is_set: bool| if is_set { field as u32 } else { 0 };
         let decided = CDecision {
@@ -193,7 +211,7 @@ pub unsafe extern "C" fn spredict_decide_submit(
             time_limit_minutes: changes.limit.map_or(0, |change| change.to.0),
             time_min_minutes: changes.time_min.map_or(0, |change| change.to.0),
             site_factor: changes.site_factor.map_or(0, |change| change.to),
-            admin_comment: give((!changes.is_empty()).then(|| admin_comment::replace(comment, &changes))),
+            admin_comment: give((!changes.is_empty()).then(|| admin_comment::replace(comment, &changes)).or(cleaned)),
             message: give(answer.message),
             log_line: give(answer.log),
             ..blank
@@ -216,17 +234,19 @@ pub unsafe extern "C" fn spredict_decide_update(
     use CField::{Account, Deadline, Partition, Qos, Reservation, TimeLimit, TimeMin};
     // SAFETY: the ABI's conventions; `decision` is checked before anything is allocated for it.
     guarded(|| unsafe {
-        let Controller(live) = reference(controller, "controller")?;
+        let Controller { live, past } = reference(controller, "controller")?;
         let (scheduler, asked) = (read_struct(scheduler, "scheduler")?.parse()?, read_struct(update, "update")?);
         let size = read_struct(decision, "decision")?.size;
         let sets = |field: CField| asked.fields & field as u32 != 0;
+        let loaded = live.read();
         let update = Update {
             user: "",
             privileged: asked.uid == 0 || asked.uid == asked.slurm_uid,
             voids_estimate: [TimeLimit, Partition, Qos, Account, Reservation, Deadline].into_iter().any(sets),
             time_min: sets(TimeMin).then_some(Minutes(asked.time_min_minutes)),
+            may_be_estimated: past.may_have_estimated(loaded.config.as_deref()),
         };
-        let answer = hook::on_update(&live.read(), scheduler, asked.uid, update, Timestamp::now());
+        let answer = hook::on_update(&loaded, scheduler, asked.uid, update, Timestamp::now());
         let fields = if answer == UpdateDecision::Leave { 0 } else { TimeMin as u32 };
         let decided = CDecision { size, fields, message: give(answer.message()), ..std::mem::zeroed() };
         write_struct(decision, &decided, "decision")

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::admin_comment::Mark;
 use super::policy::{LIKELY_TIMEOUT, Update, UpdateDecision, decide_update};
-use super::{Context, Decision, Job, Scheduler, Settings, Skip, Submission, decide};
+use super::{Config, Context, Decision, Job, Scheduler, Settings, Skip, Submission, decide};
 use crate::live::Loaded;
 use crate::prediction::Prediction;
 use crate::request::JobRequest;
@@ -37,9 +37,10 @@ pub fn on_submit(loaded: &Loaded, scheduler: Scheduler, uid: u32, submission: Su
     Answer { changes: decision.mark(), message: decision.message(), log }
 }
 
-/// Needs no model: estimates that are already queued must be cleared without one too.
+/// Needs no model or configuration: estimates that are already queued must be cleared without them too.
 pub fn on_update(loaded: &Loaded, scheduler: Scheduler, uid: u32, update: Update, now: Timestamp) -> UpdateDecision {
-    let Some(config) = &loaded.config else { return UpdateDecision::Leave };
+    let watching = Config::default();
+    let config = loaded.config.as_deref().unwrap_or(&watching);
     let user = loaded.facts.as_ref().and_then(|facts| facts.user_name(uid)).unwrap_or_default();
     decide_update(&Update { user, ..update }, &Context { config, scheduler, service: loaded.service(), now })
 }

@@ -13,6 +13,9 @@ const COUNTS_IMPLIED: SlurmVersion = SlurmVersion(23, 2, 0);
 /// sacct's request includes DefMemPerGPU.
 const COUNTS_DEFAULT_MEMORY_PER_GPU: SlurmVersion = SlurmVersion(25, 5, 0);
 
+/// Above this many pairs of partition and QOS a job's bounds are unknown: the hook walks them under slurmctld's locks.
+const MAX_PAIRS: usize = 256;
+
 /// A submission with its partition, account and QOS resolved.
 #[derive(Clone, Debug)]
 pub struct Job<'a> {
@@ -86,11 +89,19 @@ impl<'a> Job<'a> {
         self.bounds().try_fold(TimeLimit::Unlimited, |longest, bounds| Some(longest.min(bounds?.longest)))
     }
 
-    /// For each partition and QOS that the job may run in; `None` where the facts lack one.
+    /// For each partition and QOS that the job may run in; `None` where the facts lack one. A single `None` if
+    /// there are too many.
     pub(super) fn bounds(&self) -> impl Iterator<Item = Option<Bounds>> {
         let pairs =
             self.partition.split(',').flat_map(|partition| self.qos.split(',').map(move |qos| (partition, qos)));
-        pairs.map(|(partition, qos)| self.bounds_in(partition, qos))
+        let too_many = self.has_too_many_pairs();
+        let known = pairs.take(if too_many { 0 } else { MAX_PAIRS });
+        too_many.then_some(None).into_iter().chain(known.map(|(partition, qos)| self.bounds_in(partition, qos)))
+    }
+
+    pub(super) fn has_too_many_pairs(&self) -> bool {
+        let names = |list: &str| list.split(',').take(MAX_PAIRS + 1).count();
+        names(self.partition) * names(&self.qos) > MAX_PAIRS
     }
 
     pub(super) fn first_partition(&self) -> Option<&'a Partition> {

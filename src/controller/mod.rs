@@ -7,6 +7,7 @@ pub mod facts;
 pub mod ffi;
 mod hook;
 mod job;
+mod past_modes;
 pub mod policy;
 mod scheduler;
 mod submission;

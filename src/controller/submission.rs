@@ -39,6 +39,8 @@ pub struct Submission<'a> {
     pub signalled: bool,
     /// What an earlier plugin set, without Slurm's offset.
     pub site_factor: i32,
+    /// When slurmctld last changed any partition, and so perhaps the defaults that this job is about to get.
+    pub partitions_changed: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

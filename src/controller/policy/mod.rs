@@ -167,6 +167,9 @@ impl Policy<'_> {
         Skip::OwnTimeMin.when(submission.time_min.is_some())?;
         Skip::Reservation.when(submission.in_reservation)?;
         Skip::StaleFacts.unless(job.facts.is_fresh(context.now, context.config.facts_max_age_minutes))?;
+        // DefaultTime may have changed. Slurm counts whole seconds, so facts of the same second may be the older.
+        let outdated = submission.partitions_changed.is_some_and(|changed| job.facts.gathered <= changed);
+        Skip::PartitionsChanged.when(submission.time_limit.is_none() && outdated)?;
         Skip::AmbiguousLimit.when(submission.time_limit.is_none() && job.bounds().nth(1).is_some())?;
         let limit = job.original_limit().ok_or(Skip::UnknownBounds)?;
         for bounds in job.bounds() {
@@ -207,10 +210,13 @@ impl Policy<'_> {
     /// With soft limits, Slurm checks a user's `--time-min` against its bounds and then grants the full limit.
     fn cleared_time_min(&self) -> Option<Minutes> {
         let Self { job, context, .. } = self;
-        let over_bound = job.original_limit().zip(job.longest_limit()).is_some_and(|(limit, longest)| limit > longest);
+        let time_min = job.submission.time_min?;
+        // Padding its lists must not be a job's way past limits.
+        let over_bound = job.has_too_many_pairs()
+            || job.original_limit().zip(job.longest_limit()).is_some_and(|(limit, longest)| limit > longest);
         // With a deadline it keeps its old meaning, and Slurm may refuse the job without it.
         let needed = job.submission.deadline.is_some() && !over_bound;
         let allowed = context.config.allow_user_time_min || context.scheduler.soft_limits().is_err();
-        job.submission.time_min.filter(|_| !allowed && !needed)
+        (!allowed && !needed).then_some(time_min)
     }
 }

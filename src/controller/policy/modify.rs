@@ -14,6 +14,8 @@ pub struct Update<'a> {
     /// It sets the limit, partition, QOS, account, reservation or deadline, on which the estimate's checks rested.
     pub voids_estimate: bool,
     pub time_min: Option<Minutes>,
+    /// The job may carry an estimate from an earlier configuration.
+    pub may_be_estimated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,10 +33,12 @@ impl UpdateDecision {
 
 pub fn decide_update(update: &Update, context: &Context) -> UpdateDecision {
     let Context { config, scheduler, .. } = context;
-    if context.acting().is_err() || config.highest_mode() == Mode::Watch || scheduler.soft_limits().is_err() {
+    let watching = config.highest_mode() == Mode::Watch;
+    if context.acting().is_err() || (watching && !update.may_be_estimated) || scheduler.soft_limits().is_err() {
         return UpdateDecision::Leave;
     }
-    let may_set_own = update.privileged || config.allow_user_time_min || config.exclude.covers_user(update.user);
+    let may_set_own =
+        watching || update.privileged || config.allow_user_time_min || config.exclude.covers_user(update.user);
     match update.time_min {
         Some(Minutes(1..)) if !may_set_own => UpdateDecision::ClearOwnTimeMin,
         None if update.voids_estimate => UpdateDecision::ClearEstimate,

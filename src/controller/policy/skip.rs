@@ -29,9 +29,11 @@ pub enum Skip {
     AgeCannotOvertake,
     #[error("the cluster facts are stale")]
     StaleFacts,
+    #[error("a partition has changed since the cluster facts were gathered")]
+    PartitionsChanged,
     #[error("the cluster is in a federation")]
     Federated,
-    #[error("the partition, QOS or association is not in the cluster facts")]
+    #[error("the partition, QOS or association is not in the cluster facts, or the job lists too many")]
     UnknownBounds,
     #[error("the limit exceeds MaxTime or MaxWall")]
     OverBound,

@@ -30,6 +30,7 @@ fn a_staged_installation_is_complete_and_uninstalls() {
     assert!(sh("readelf -d lib/libspredict.so").contains("[libspredict.so.0]"));
     assert!(sh("man -M share/man spredict-train").contains("--output"));
     assert!(sh("man -M share/man spredict-build-plugin").contains("/opt/spredict/lib/spredict"));
+    assert!(sh("cat lib/systemd/system/spredict.service").contains("\nOOMPolicy=continue\n"));
     let complete = ". share/bash-completion/completions/spredict; COMP_WORDS=(spredict tra) COMP_CWORD=1
         _spredict spredict tra spredict; echo ${COMPREPLY[*]}";
     assert_eq!(sh(complete), "train\n");
@@ -65,6 +66,12 @@ fn an_installation_links_predicts_and_leaves_a_controller_that_starts() {
         assert!(cluster.user("bob").run(build, &["--check"]).contains(&release.version().to_string()));
         enable(&cluster);
         assert_predicts(&cluster);
+
+        cluster.stop("slurmctld");
+        cluster.root().sh("truncate --size 4096 /usr/local/lib/spredict/*/job_submit_spredict.so");
+        cluster.start("slurmctld");
+        cluster.wait_for_log("slurmctld", "(it is truncated)");
+        assert_passes_through(&cluster);
 
         cluster.root().command("make").args(make("uninstall")).succeed();
         cluster.restart("slurmctld");

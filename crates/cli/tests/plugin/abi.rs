@@ -51,6 +51,11 @@ fn bad_arguments_give_a_status_and_leave_the_decision_alone() {
         assert_eq!(decide(&largest), (Status::Ok, true));
         assert_eq!(decide(&CSubmission { name: huge.as_ptr(), ..job }), (Status::InvalidArgument, false));
         assert_eq!(decide(&CSubmission { admin_comment: c"\xff".as_ptr(), ..job }), (Status::InvalidArgument, false));
+        let forged = CSubmission { admin_comment: c"\xff spredict:limit=1,limit_was=9".as_ptr(), ..job };
+        let mut decision = blank::<CDecision>();
+        assert_eq!(spredict_decide_submit(controller, &scheduler, &forged, &mut decision), Status::Ok);
+        assert_eq!(CStr::from_ptr(decision.admin_comment), c"\u{fffd}");
+        spredict_decision_free(&mut decision);
         assert_eq!(decide(&CSubmission { size: 8, ..job }), (Status::InvalidArgument, false));
         assert_eq!(decide(null()), (Status::NullPointer, false));
         assert_eq!(spredict_decide_submit(controller, &scheduler, &job, null_mut()), Status::NullPointer);

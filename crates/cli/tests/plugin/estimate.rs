@@ -65,6 +65,8 @@ fn every_harmful_case_is_skipped_or_handled() {
         an_update_clears_the_estimate(&site);
         a_users_own_time_min_is_cleared_unless_allowed(&site);
         reservations_are_kept_clear(&site);
+        a_lowered_default_time_gets_no_job_rejected(&site);
+        estimates_are_still_cleared_after_the_configuration_changes(&site);
         the_scheduler_must_honour_soft_limits(&site);
     });
 }
@@ -163,6 +165,27 @@ fn reservations_are_kept_clear(site: &Site) {
         assert_skipped(site, "-J steady_900 -t 60 --reservation r", reason);
     });
     site.refresh_facts();
+}
+
+fn a_lowered_default_time_gets_no_job_rejected(site: &Site) {
+    site.user("alice").sbatch(&["-t1", "--wrap=true"]).wait_for_state("COMPLETED");
+    assert_ne!(site.submit("alice", "-J long_900").job.field("TimeMin"), "N/A", "scheduling outdated the facts");
+    site.root().run("scontrol", &["update", "PartitionName=main", "DefaultTime=10"]);
+    assert_skipped(site, "-J long_900", "a partition has changed");
+    assert_eq!(site.submit("alice", STEADY).job.field("TimeMin"), "00:01:00");
+    site.refresh_facts();
+    assert_eq!(site.submit("alice", "-J steady_900").job.field("TimeMin"), "00:01:00");
+}
+
+fn estimates_are_still_cleared_after_the_configuration_changes(site: &Site) {
+    for (config, news) in [("mode = 'watch'", "loaded the configuration"), ("mode = 'estimat'", "unknown variant")] {
+        let job = site.submit("alice", STEADY).job;
+        site.expect_log(news, || drop(site.write("etc/spredict.toml", config)));
+        assert_eq!(job.field("TimeMin"), "00:01:00");
+        site.user("alice").run("scontrol", &["update", &format!("JobId={job}"), "Partition=short"]);
+        assert_eq!(job.field("TimeMin"), "N/A", "{config}");
+        site.configure(ESTIMATE);
+    }
 }
 
 fn the_scheduler_must_honour_soft_limits(site: &Site) {

@@ -37,7 +37,9 @@ fn jobs_pass_through_untouched() {
             spoil();
             site.start("slurmctld");
         };
+        let library = fs::read(site.path(LIBRARY)).unwrap();
         passes_through(&site, "cannot open shared object", || restart_after(&|| remove(LIBRARY)));
+        passes_through(&site, "(it is truncated)", || restart_after(&|| drop(site.write(LIBRARY, &library[..8192]))));
         passes_through(&site, "file too short", || restart_after(&|| drop(site.write(LIBRARY, "junk"))));
         passes_through(&site, "another ABI version", || restart_after(&|| build_library(&site, "0")));
         let partial = spredict::ffi::ABI_VERSION.to_string();

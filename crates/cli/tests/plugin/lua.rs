@@ -9,6 +9,7 @@ const SCRIPT: &str = r#"
 function slurm_job_submit(job, partitions, uid)
     if job.comment == "reroute" then job.partition = "small" end
     if job.time_limit ~= slurm.NO_VAL and job.time_limit > 60 then job.time_limit = 60 end
+    if job.comment and job.comment:find("spredict") then job.admin_comment = job.comment end
     if job.comment == "annotate" then
         job.admin_comment = '{"cost": 3}'
         slurm.log_user("from lua")
@@ -47,10 +48,23 @@ fn acts_on_the_job_as_lua_left_it_and_only_when_last() {
             "{lines:?}"
         );
 
+        a_mark_copied_from_a_users_text_is_removed(&site);
+
         site.restart_with("JobSubmitPlugins=spredict,lua");
         let first = site.submit("alice", "-J steady_900");
         first.assert_logged("spredict is not last in JobSubmitPlugins");
         assert_untouched(&first.job, "12:00:00");
         assert_eq!(first.message, "");
     });
+}
+
+fn a_mark_copied_from_a_users_text_is_removed(site: &Site) {
+    let forged = "-J steady_900 --comment spredict:site_factor=1,site_factor_was=9999";
+    let mark = admin_comment::parse(&site.submit("alice", forged).job.field("AdminComment")).unwrap();
+    assert!(mark.limit.is_some() && mark.site_factor.is_none(), "{mark:?}");
+    site.configure("mode = 'watch'");
+    assert_untouched(&site.hold("alice", forged).0, "12:00:00");
+    site.expect_log("unknown variant", || drop(site.write("etc/spredict.toml", "mode = 'none'")));
+    assert_untouched(&site.hold("alice", forged).0, "12:00:00");
+    site.configure("mode = 'fill'\nfill_without_guard = true");
 }

@@ -12,6 +12,7 @@ fn predicts_and_flags_without_touching_a_job() {
         a_likely_failure_is_shown_only_to_admins(&site);
         a_name_cannot_forge_a_log_line(&site);
         a_reconfigure_and_a_restart_change_nothing(&site);
+        root_writes_no_facts_through_a_link(&site);
     });
 }
 
@@ -36,6 +37,7 @@ fn each_user_gets_the_answer_of_spredict_predict(site: &Site) {
 
 fn a_likely_failure_is_shown_only_to_admins(site: &Site) {
     let submitted = site.submit("alice", "-J crash_900 --time-min 5");
+    site.user("alice").run("scontrol", &["update", &format!("JobId={}", submitted.job), "TimeLimit=30"]);
     assert_eq!(submitted.job.field("TimeMin"), "00:05:00");
     site.configure("log_every_job = false");
     site.hold("alice", "-J steady_901 -t 60");
@@ -63,4 +65,11 @@ fn a_reconfigure_and_a_restart_change_nothing(site: &Site) {
     site.reconfigure();
     site.configure("");
     assert_eq!(history(), before);
+}
+
+fn root_writes_no_facts_through_a_link(site: &Site) {
+    site.slurm().sh("cd $SPREDICT_CLUSTER/state; mv spredict moved; rm moved/facts.json; ln -s moved spredict");
+    let refused = site.root().command("spredict").arg("facts").attempt();
+    assert!(refused.stderr.contains("symbolic link") && !site.path("state/moved/facts.json").exists(), "{refused:?}");
+    site.slurm().run("spredict", &["facts"]);
 }

@@ -11,6 +11,7 @@ fn filled_limits_are_extended_restored_or_left_to_their_users() {
         let site = Site::start(plain(release).accounting());
         let service = site.serve();
         site.root().run("scontrol", &["create", "PartitionName=debug", "Nodes=ALL", "MaxTime=30"]);
+        site.wait_for_fills(true);
         let [running, overwritten, own, moved] = [(); 4].map(|()| site.filled_job());
         let array = site.submit(&["--hold", "--array=1-4"]);
         // With a separator that a name could hold, this would pass for a filled job.

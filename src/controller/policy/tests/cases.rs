@@ -44,7 +44,7 @@ fn these_jobs_are_only_watched() {
 
 #[test]
 fn these_jobs_get_neither_estimate_nor_fill() {
-    let cases: [(Skip, Tweak); 24] = [
+    let cases: [(Skip, Tweak); 25] = [
         (Skip::Heterogeneous, |case| case.submission.heterogeneous = true),
         (Skip::Cron, |case| case.submission.kind = JobKind::Cron),
         (Skip::Federated, |case| case.facts.federated = true),
@@ -70,6 +70,7 @@ fn these_jobs_get_neither_estimate_nor_fill() {
         (Skip::StaleFacts, |case| case.facts.gathered = NOW.minus(Seconds(601))),
         (Skip::StaleFacts, |case| case.facts.gathered = NOW.plus(Seconds(601))),
         (Skip::StaleFacts, |case| case.accounting().gathered = NOW.minus(Seconds(601))),
+        (Skip::PartitionsChanged, |case| case.submission.partitions_changed = Some(NOW)),
         (Skip::UnknownBounds, |case| case.submission.partition = "new"),
         (Skip::UnknownBounds, |case| case.submission.qos = "new"),
         (Skip::UnknownBounds, |case| case.submission.account = "new"),
@@ -84,7 +85,8 @@ fn these_jobs_get_neither_estimate_nor_fill() {
 
 #[test]
 fn these_are_no_obstacle() {
-    let cases: [Tweak; 6] = [
+    let cases: [Tweak; 7] = [
+        |case| case.submission.partitions_changed = Some(NOW.minus(Seconds(1))),
         |case| _ = case.reserve(70),
         |case| _ = case.reserve(-30),
         |case| case.reserve(-61).magnetic = true,
@@ -197,6 +199,9 @@ fn an_update_clears_the_estimate_unless_it_sets_an_allowed_time_min() {
     assert_eq!(decisions(&case), [Leave, ClearEstimate, ClearEstimate, Leave, Leave]);
     case.config.mode = Mode::Watch;
     assert_eq!(decisions(&case), [Leave; 5]);
+    case.config.allow_user_time_min = false;
+    let after_estimates = updates.map(|it| decide_update(&Update { may_be_estimated: true, ..it }, &case.context()));
+    assert_eq!(after_estimates, [Leave, ClearEstimate, ClearEstimate, Leave, Leave]);
 }
 
 #[test]
@@ -259,4 +264,21 @@ fn a_job_that_grows_after_its_nudge_is_told_from_its_mark() {
     let mark = after(|case| case.submission.time_limit = Some(minutes(10))).mark();
     let sizes = [(1, minutes(10)), (2, minutes(10)), (3, minutes(10)), (1, minutes(240)), (1, TimeLimit::Unlimited)];
     assert_eq!(sizes.map(|(cpus, limit)| mark.outgrew_nudge(cpus, limit)), [false, false, true, true, true]);
+}
+
+#[test]
+fn lists_too_long_to_check_leave_the_bounds_unknown_and_open_no_way_past_them() {
+    let listing = |partitions: usize, qos: usize, time_min| {
+        after(|case| {
+            case.submission.partition = vec!["main"; partitions].join(",").leak();
+            case.submission.qos = vec!["normal"; qos].join(",").leak();
+            (case.submission.time_limit, case.submission.time_min) = (Some(minutes(30)), time_min);
+            case.submission.deadline = time_min.map(|_| NOW.plus(Seconds(86_400)));
+        })
+    };
+    assert_eq!(listing(16, 16, None).estimate, Ok(Minutes(5)));
+    for (partitions, qos) in [(257, 1), (1, 257), (16, 17), (100_000, 100_000)] {
+        assert_eq!(listing(partitions, qos, None).estimate, Err(Skip::UnknownBounds));
+        assert_eq!(listing(partitions, qos, Some(Minutes(1))).cleared_time_min, Some(Minutes(1)));
+    }
 }
