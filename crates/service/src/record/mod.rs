@@ -15,7 +15,7 @@ use std::io;
 use std::path::Path;
 
 use spredict::live::journal::{JournalError, Reader};
-use spredict::{JobEvent, JobRequest, Mebibytes, Timestamp};
+use spredict::{EventKind, JobEvent, JobRequest, Mebibytes, Outcome, Seconds, Timestamp};
 use spredict_history::History;
 use spredict_train::Timeline;
 
@@ -72,7 +72,8 @@ impl Recorder {
     ) -> io::Result<u64> {
         let (mut written, mut count) = (Ok(()), 0);
         Timeline::new(jobs).advance_to(until, |event| {
-            let is_real = !is_placeholder(&event.request) && !refused.contains(&Run::from(event));
+            let is_real =
+                !is_placeholder(&event.request) && !awaits_start(event, until) && !refused.contains(&Run::from(event));
             if written.is_ok() && is_real && self.runs.admit(event) {
                 let time_limit = originals.get(&event.job).copied().unwrap_or(event.request.time_limit);
                 let request = JobRequest { time_limit, ..event.request };
@@ -92,4 +93,10 @@ impl Recorder {
 /// slurmdbd 22.05 shows such a row for some seconds, when it hears of a job's step or end before it hears of the job.
 fn is_placeholder(request: &JobRequest) -> bool {
     request.name == b"allocation" && request.partition.is_empty()
+}
+
+/// slurmdbd 22.05 can also store an end some seconds before its start, and the job then seems never to have run.
+fn awaits_start(event: &JobEvent, now: Timestamp) -> bool {
+    let EventKind::Ended { outcome, runtime: None } = event.kind else { return false };
+    !matches!(outcome, Outcome::Cancelled | Outcome::Interrupted) && now.since(event.at) < Seconds(60)
 }
