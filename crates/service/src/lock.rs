@@ -9,10 +9,6 @@ use spredict::private_file::create_private_folder;
 
 pub const SERVICE: &str = "service.lock";
 
-pub fn make_private_folder(folder: &Path) -> io::Result<()> {
-    create_private_folder(folder, None)
-}
-
 /// Whether some process holds that lock.
 pub fn is_held(folder: &Path, name: &str) -> bool {
     File::open(folder.join(name)).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))

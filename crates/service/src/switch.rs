@@ -10,7 +10,6 @@ use spredict::live::versioned::Versioned;
 use spredict_slurm::Slurm;
 
 use crate::guard::{Guard, Ledger, Stance, Tally};
-use crate::lock::make_private_folder;
 use crate::{Error, Site};
 
 #[derive(Serialize)]
@@ -27,7 +26,7 @@ pub fn off() -> Result<Undone, Error> {
         guard.ledger = Ledger::load(&site.ledger_file()).unwrap_or_default();
         guard.known = Facts::load(site.state.facts()).unwrap_or_default();
         let switch = site.state.off_switch();
-        make_private_folder(site.state.root()).and_then(|()| File::create(&switch)).map_err(Error::file(&switch))
+        site.state.create(None).and_then(|()| File::create(&switch)).map_err(Error::file(&switch))
     });
     wait_for_plugin();
     let left = guard.finish(&Slurm::default(), &Config::default(), Stance::Off).map_err(Error::NotUndone)?;
