@@ -43,9 +43,10 @@ impl Candidates {
             }
         }
         found.offer(oldest_running(recall, Kind));
-        for scope in [Script, Limit, Size, User, Site] {
+        for scope in [Script, Limit, Size, User] {
             found.offer_typical(|| fading(&recall[scope], 0.94));
         }
+        found.offer_typical(|| fading(&recall[Site], 0.94).map(|(runtime, weight)| (blurred(runtime), weight)));
         [recall[Cluster].last_share, 0.7, 0.35, 0.1].into_iter().for_each(|share| found.offer(limit * share));
         [30.0, 200.0, 8.0, 1200.0, 80.0, 5000.0, 20_000.0].into_iter().for_each(|seconds| found.offer(seconds));
         found

@@ -57,6 +57,12 @@ pub fn oldest_running(recall: &Recall, scope: Scope) -> f32 {
     recall[scope].oldest_start().map_or(f32::NAN, |start| recall.age(start).max(1.0))
 }
 
+/// Another user's runtime, rounded to three binary digits so that no answer repeats it.
+pub fn blurred(seconds: f32) -> f32 {
+    const DROPPED: u32 = f32::MANTISSA_DIGITS - 3;
+    f32::from_bits((seconds.to_bits() + (1 << (DROPPED - 1))) >> DROPPED << DROPPED)
+}
+
 /// The accuracy of predicting one runtime when the other is true.
 pub fn likeness(a: f32, b: f32) -> f32 {
     let (low, high) = if a < b { (a, b) } else { (b, a) };

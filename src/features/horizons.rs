@@ -22,9 +22,10 @@ pub struct Horizons {
 impl Horizons {
     pub fn of(recall: &Recall) -> Self {
         let end = recall.limit().map_or(FAR.max(4.0 * recall[User].longest.0 as f32), |limit| limit.0 as f32);
-        let (usual, high) = match recall.nearest_completed() {
+        let [usual, high] = match recall.nearest_completed() {
+            Some(Site) => median_and_highest(recall[Site].runtimes()).map(blurred),
             Some(scope) => median_and_highest(recall[scope].runtimes()),
-            None => (end.sqrt(), end.sqrt() * 2.0),
+            None => [end.sqrt(), end.sqrt() * 2.0],
         };
         let (usual, high) = (usual.min(end), high.min(end));
         let clear = (high * 1.5).min(end * 0.45);
@@ -92,10 +93,10 @@ impl Horizons {
     }
 }
 
-fn median_and_highest(runtimes: &[u32]) -> (f32, f32) {
+fn median_and_highest(runtimes: &[u32]) -> [f32; 2] {
     let median = match *runtimes {
         [a, b, c, ..] => a.max(b).min(a.min(b).max(c)),
         _ => runtimes[0],
     };
-    (median.max(1) as f32, runtimes.iter().take(8).fold(1, |high, &runtime| runtime.max(high)) as f32)
+    [median.max(1) as f32, runtimes.iter().take(8).fold(1, |high, &runtime| runtime.max(high)) as f32]
 }

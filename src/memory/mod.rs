@@ -107,6 +107,7 @@ impl Memory {
                 self.tracks.touch(&keys, event.at, |track| {
                     leave(track);
                     if let Some(runtime) = telling {
+                        track.note_user(keys.user());
                         track.record(Run { job: event.job, ended: now, runtime, outcome }, request.time_limit);
                     }
                 });
@@ -130,6 +131,8 @@ impl Tracks {
         match scope {
             Scope::User | Scope::Everyone => self.users.get(keys.get(scope)),
             Scope::Exact | Scope::Script | Scope::Folder => self.names.get(keys.get(scope)),
+            // Else a user could learn how long another's jobs run, by submitting one with the same name and limit.
+            Scope::Site => self.habits.get(keys.get(scope)).filter(|track| track.may_answer(keys.user())),
             _ => self.habits.get(keys.get(scope)),
         }
     }

@@ -102,6 +102,11 @@ impl Keys {
         Self { user: xxh3_64(request.user), subjects: Scope::ALL.map(subject) }
     }
 
+    /// A short digest of the user, never 0.
+    pub fn user(&self) -> u16 {
+        (self.user as u16).max(1)
+    }
+
     /// A short digest of the name and everything asked for.
     pub fn asked(&self) -> u16 {
         self.subjects[Scope::Exact as usize] as u16

@@ -6,6 +6,8 @@ use crate::event::{JobId, Outcome};
 use crate::units::{Minutes, Seconds};
 
 const RUNTIMES: usize = 16;
+/// How many users a track needs before it answers for anyone else.
+const CROWD: usize = 3;
 
 /// Unix time in 32 bits, which last until 2106. Zero is never.
 pub type Moment = u32;
@@ -64,6 +66,8 @@ pub struct Track {
     pub running: u32,
     /// The starts of a few running jobs. Earlier starts keep their places, so the oldest is among them or near it.
     running_since: [Moment; 4],
+    /// Digests of the first few users whose jobs ended here; 0 is a free place.
+    users: [u16; CROWD],
 }
 
 impl Track {
@@ -77,6 +81,17 @@ impl Track {
 
     pub fn oldest_start(&self) -> Option<Moment> {
         self.running_since.into_iter().filter(|&since| since > 0).min()
+    }
+
+    pub fn note_user(&mut self, user: u16) {
+        if let Some(place) = self.users.iter_mut().find(|known| [0, user].contains(known)) {
+            *place = user;
+        }
+    }
+
+    /// Whether it holds only this user's jobs, or those of a crowd.
+    pub fn may_answer(&self, user: u16) -> bool {
+        !self.users.contains(&0) || self.users.iter().all(|known| [0, user].contains(known))
     }
 
     pub fn enqueue(&mut self, now: Moment) {

@@ -85,6 +85,24 @@ fn a_new_users_habit_is_learnt_from_events() {
 }
 
 #[test]
+fn one_users_runtimes_do_not_reach_another() {
+    let answers_to_a_stranger = |seconds, owners: &[&'static [u8]]| {
+        let mut user = Newcomer::new(Minutes(600));
+        for &owner in owners {
+            user.request.user = owner;
+            (0..10).for_each(|_| user.run(Outcome::Completed, Seconds(seconds)));
+        }
+        user.request.user = b"stranger";
+        user.predict().runtime
+    };
+    let [short, long] = [907, 9007].map(|seconds| answers_to_a_stranger(seconds, &[b"a", b"b"]));
+    assert!(short.likely != Seconds(907) && long.likely != Seconds(9007));
+    assert_eq!(short.curve.seconds, long.curve.seconds);
+    let of_a_crowd = answers_to_a_stranger(9007, &[b"a", b"b", b"c"]);
+    assert!(of_a_crowd.likely != Seconds(9007) && of_a_crowd.curve.seconds != long.curve.seconds);
+}
+
+#[test]
 fn a_timeout_is_a_lower_bound() {
     let mut user = Newcomer::new(Minutes(60));
     (0..10).for_each(|_| user.run(Outcome::Completed, Seconds(60)));
