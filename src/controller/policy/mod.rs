@@ -168,7 +168,9 @@ impl Policy<'_> {
         Skip::Reservation.when(submission.in_reservation)?;
         Skip::StaleFacts.unless(job.facts.is_fresh(context.now, context.config.facts_max_age_minutes))?;
         // DefaultTime may have changed. Slurm counts whole seconds, so facts of the same second may be the older.
-        let outdated = submission.partitions_changed.is_some_and(|changed| job.facts.gathered <= changed);
+        // A change that seems to lie ahead was made before the clock stepped back, and so before fresh facts.
+        let since_facts = job.facts.gathered..=context.now;
+        let outdated = submission.partitions_changed.is_some_and(|changed| since_facts.contains(&changed));
         Skip::PartitionsChanged.when(submission.time_limit.is_none() && outdated)?;
         Skip::AmbiguousLimit.when(submission.time_limit.is_none() && job.bounds().nth(1).is_some())?;
         let limit = job.original_limit().ok_or(Skip::UnknownBounds)?;

@@ -85,7 +85,8 @@ fn these_jobs_get_neither_estimate_nor_fill() {
 
 #[test]
 fn these_are_no_obstacle() {
-    let cases: [Tweak; 7] = [
+    let cases: [Tweak; 8] = [
+        |case| case.submission.partitions_changed = Some(NOW.plus(Seconds(3600))),
         |case| case.submission.partitions_changed = Some(NOW.minus(Seconds(1))),
         |case| _ = case.reserve(70),
         |case| _ = case.reserve(-30),
