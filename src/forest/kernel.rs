@@ -43,8 +43,13 @@ impl Task<'_> {
         }
         let mut rows = [ranks; ROWS];
         for (feature, column) in (shared.len()..).zip(columns) {
-            let thresholds = &layout.thresholds[layout.starts[feature]..layout.starts[feature + 1]];
-            rows.iter_mut().zip(rank_column(thresholds, column)).for_each(|(row, rank)| row.0[feature] = rank as u8);
+            let mut ranks = column.map(|value| if value.is_nan() { MISSING } else { 0 });
+            for chunk in &layout.thresholds[layout.starts[feature]..layout.starts[feature + 1]] {
+                for row in 0..ROWS {
+                    ranks[row] += lookup.count_below(chunk, column[row]) as u8;
+                }
+            }
+            rows.iter_mut().zip(ranks).for_each(|(row, rank)| row.0[feature] = rank);
         }
         scores.fill(0.0);
         // A block at a time keeps it in the first-level cache, and four rows at a time hide each step's latency.
@@ -56,19 +61,6 @@ impl Task<'_> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn rank_column(thresholds: &[Thresholds], column: &Column) -> [u32; ROWS] {
-    let mut ranks = column.map(|value| if value.is_nan() { MISSING.into() } else { 0 });
-    for chunk in thresholds {
-        for threshold in chunk.0 {
-            for row in 0..ROWS {
-                ranks[row] += u32::from(threshold < column[row]);
-            }
-        }
-    }
-    ranks
 }
 
 /// Each lane holds the leftmost leaf that its tree can still reach. A split lies on the row's path exactly when that
