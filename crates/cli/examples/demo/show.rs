@@ -1,7 +1,7 @@
 //! The three things that the demo shows, each as a transcript of real commands.
 
 use spredict::Minutes;
-use spredict_testbed::{Cluster, Job, Release, Run, Version};
+use spredict_testbed::{Cluster, Job, Release, Run, Version, wait_until};
 
 use crate::picks::Pick;
 
@@ -50,12 +50,20 @@ impl Demo {
             add(&["user", pick.user, &format!("account={}", pick.account)]);
         }
 
+        std::thread::sleep(std::time::Duration::from_secs(1));
         let (copy, installed) = (cluster.write("model", model), cluster.path("state/spredict/model"));
         cluster.slurm().run("install", &["-D", "-m", "600", &copy, &installed.to_string_lossy()]);
         cluster.slurm().spawn("serve", "spredict", &["serve"]);
         for news in ["loaded the model", "loaded the facts", "the guard is alive"] {
             cluster.wait_for_log("slurmctld", news);
         }
+        // Facts from the second in which the partitions were made do not count, and the next ones take a moment.
+        wait_until("facts that are newer than the partitions", || {
+            let before = cluster.log("slurmctld").len();
+            cluster.user(steady.user).command("sbatch").args(["--test-only", "--wrap", "true"]).attempt();
+            let logged = cluster.log("slurmctld").split_off(before);
+            logged.contains("runtime_s=") && !logged.contains("a partition has changed")
+        });
         println!("The node has {cpus} fake CPUs. Each job below repeats one from the history, on that one node.");
         Self { cluster, has_estimates, cpus }
     }
