@@ -31,8 +31,9 @@ is_ready() {
 }
 
 # Small, in memory, and sharing no temporary file with another cluster.
+# Snapshot isolation, the default from MariaDB 11.6, makes slurmdbd exit when two of its threads write one row.
 mariadb_options=(--no-defaults --datadir=/run/mariadb/data --innodb-log-file-size=8M --innodb-buffer-pool-size=32M
-    --innodb-use-native-aio=0 --skip-name-resolve --tmpdir=/run/mariadb)
+    --innodb-use-native-aio=0 --skip-name-resolve --tmpdir=/run/mariadb --loose-innodb-snapshot-isolation=0)
 
 launch_daemon() {
     ! is_running "$1" || die "$1 is already running"
