@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::features::{Candidates, Horizons, Neighbours, Rows, describe_outcome};
+use crate::features::{Candidates, Horizons, Mixture, Neighbours, Rows, describe_outcome};
 use crate::forest::Forest;
 use crate::memory::{Memory, Recall};
+use crate::network::Network;
 use crate::prediction::{FailurePrediction, SurvivalCurve};
 use crate::request::JobRequest;
 use crate::units::{Seconds, Timestamp};
@@ -13,8 +14,6 @@ use crate::units::{Seconds, Timestamp};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Question {
-    /// How much does each of the user's latest jobs say about the runtime?
-    Neighbours,
     /// How accurate is each candidate runtime?
     Runtime,
     /// Is the job still running at each horizon?
@@ -26,17 +25,16 @@ pub enum Question {
 }
 
 impl Question {
-    pub const ALL: [Self; 6] =
-        [Self::Neighbours, Self::Runtime, Self::Survival, Self::Failure, Self::Timeout, Self::Brevity];
+    pub const ALL: [Self; 5] = [Self::Runtime, Self::Survival, Self::Failure, Self::Timeout, Self::Brevity];
 
     pub fn feature_names(self) -> Vec<String> {
         let (memory, mut names) = (Memory::default(), Vec::new());
         let recall = memory.recall(&JobRequest::default(), Timestamp(0));
         let near = Neighbours::of(&recall);
+        let mixture = Mixture::of(&recall, &near, &Network::ZERO);
         match self {
-            Self::Neighbours => _ = near.describe(0, &mut names),
-            Self::Runtime => _ = Candidates::of(&recall, &near).describe(&recall, &near, &mut names),
-            Self::Survival => _ = Horizons::of(&recall).describe(&recall, &mut names),
+            Self::Runtime => _ = Candidates::of(&recall, &mixture).describe(&recall, &near, &mixture, &mut names),
+            Self::Survival => _ = Horizons::of(&recall).describe(&recall, &mixture, &mut names),
             Self::Failure | Self::Timeout | Self::Brevity => _ = describe_outcome(&recall, &near, &mut names),
         }
         names
@@ -45,7 +43,8 @@ impl Question {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Forests {
-    pub neighbours: Forest,
+    /// Turns the user's latest jobs into the mixture that the runtime and survival forests start from.
+    pub network: Network,
     pub runtime: Forest,
     pub survival: Forest,
     pub failure: Forest,
@@ -56,7 +55,6 @@ pub struct Forests {
 impl Forests {
     pub fn get(&self, question: Question) -> &Forest {
         match question {
-            Question::Neighbours => &self.neighbours,
             Question::Runtime => &self.runtime,
             Question::Survival => &self.survival,
             Question::Failure => &self.failure,
@@ -69,18 +67,17 @@ impl Forests {
         Question::ALL.into_iter().all(|question| self.get(question).features() == question.feature_names().len())
     }
 
-    pub(crate) fn likely_runtime(&self, recall: &Recall) -> Seconds {
-        let near = Neighbours::of(recall).weigh(&self.neighbours);
-        let (candidates, mut rows) = (Candidates::of(recall, &near), Rows::default());
-        let priors = candidates.describe(recall, &near, &mut rows);
+    pub(crate) fn likely_runtime(&self, recall: &Recall, near: &Neighbours, mixture: &Mixture) -> Seconds {
+        let (candidates, mut rows) = (Candidates::of(recall, mixture), Rows::default());
+        let priors = candidates.describe(recall, near, mixture, &mut rows);
         let scores = rows.score(&self.runtime, &priors, candidates.seconds().len());
         let best = candidates.seconds().iter().zip(scores).max_by(|a, b| a.1.total_cmp(&b.1));
         Seconds(best.map_or(1, |(&seconds, _)| seconds as u32))
     }
 
-    pub(crate) fn survival_curve(&self, recall: &Recall) -> SurvivalCurve {
+    pub(crate) fn survival_curve(&self, recall: &Recall, mixture: &Mixture) -> SurvivalCurve {
         let (horizons, mut rows) = (Horizons::of(recall), Rows::default());
-        let priors = horizons.describe(recall, &mut rows);
+        let priors = horizons.describe(recall, mixture, &mut rows);
         let scores = rows.score(&self.survival, &priors, SurvivalCurve::POINTS);
         let mut still_running: [f32; _] = std::array::from_fn(|point| probability(scores[point]));
         // Where trees disagree with the order of time, believe the longer runtime.
@@ -90,9 +87,9 @@ impl Forests {
         SurvivalCurve { seconds: horizons.seconds(), still_running }
     }
 
-    pub(crate) fn outcome(&self, recall: &Recall, flag_threshold: f32) -> FailurePrediction {
+    pub(crate) fn outcome(&self, recall: &Recall, near: &Neighbours, flag_threshold: f32) -> FailurePrediction {
         let mut rows = Rows::default();
-        let priors = describe_outcome(recall, &Neighbours::of(recall), &mut rows);
+        let priors = describe_outcome(recall, near, &mut rows);
         let chance = |forest, prior| probability(rows.score(forest, &[prior; _], 1)[0]);
         let probability = chance(&self.failure, priors.failure);
         let leaves_after = Seconds((FailurePrediction::BRIEF.0 as f32 / chance(&self.brevity, priors.brevity)) as u32);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::about::About;
-use crate::calibration::Calibration;
+use crate::calibration::{Calibration, Exposure};
 use crate::event::{EventKind, JobEvent, Outcome};
+use crate::features::{Mixture, Neighbours};
 use crate::forests::{Forests, Question};
 use crate::memory::{Memory, Recall, Scope};
 use crate::methods::Published;
@@ -33,7 +34,7 @@ pub struct Importance {
 
 impl Model {
     pub fn new(about: About, forests: Forests, memory: Memory) -> Self {
-        let calibration = Calibration::new(about.overrun_budget);
+        let calibration = Calibration::new(about.overrun_budget, about.jobs);
         Self { about, forests: Arc::new(forests), calibration, memory, published: None }
     }
 
@@ -69,15 +70,16 @@ impl Model {
 
     pub fn predict(&self, request: &JobRequest, now: Timestamp) -> Prediction {
         let recall = self.memory.recall(request, now);
-        Prediction { runtime: self.runtime(&recall, request, now), failure: self.failure(&recall, request, now) }
+        let near = Neighbours::of(&recall);
+        Prediction { runtime: self.runtime(&near, request, now), failure: self.failure(&near, request, now) }
     }
 
     pub fn predict_runtime(&self, request: &JobRequest, now: Timestamp) -> RuntimePrediction {
-        self.runtime(&self.memory.recall(request, now), request, now)
+        self.runtime(&Neighbours::of(&self.memory.recall(request, now)), request, now)
     }
 
     pub fn predict_failure(&self, request: &JobRequest, now: Timestamp) -> FailurePrediction {
-        self.failure(&self.memory.recall(request, now), request, now)
+        self.failure(&Neighbours::of(&self.memory.recall(request, now)), request, now)
     }
 
     /// The user's own latest jobs that are most like this one, newest first.
@@ -89,7 +91,8 @@ impl Model {
     pub fn observe(&mut self, event: &JobEvent) {
         let safe_limit = (event.kind == EventKind::Submitted).then(|| {
             let recall = self.memory.recall(&event.request, event.at);
-            self.safe_limit(&recall, &self.forests.survival_curve(&recall))
+            let mixture = Mixture::of(&recall, &Neighbours::of(&recall), &self.forests.network);
+            self.safe_limit(&recall, &self.forests.survival_curve(&recall, &mixture))
         });
         if let Some(safe_limit) = self.memory.observe(event, safe_limit)
             && let EventKind::Ended { outcome: Outcome::Completed, runtime: Some(runtime) } = event.kind
@@ -121,9 +124,11 @@ impl Model {
         self.published.as_ref().map_or(Ok(()), Published::check)
     }
 
-    fn runtime(&self, recall: &Recall, request: &JobRequest, now: Timestamp) -> RuntimePrediction {
-        let mut curve = self.forests.survival_curve(recall);
-        let mut likely = self.forests.likely_runtime(recall);
+    fn runtime(&self, near: &Neighbours, request: &JobRequest, now: Timestamp) -> RuntimePrediction {
+        let recall = near.recall;
+        let mixture = Mixture::of(recall, near, &self.forests.network);
+        let mut curve = self.forests.survival_curve(recall, &mixture);
+        let mut likely = self.forests.likely_runtime(recall, near, &mixture);
         if let Some(bound) = recall.known_to_need() {
             likely = likely.max(bound);
             curve.seconds = curve.seconds.map(|seconds| seconds.max(bound.0 as f32));
@@ -145,12 +150,16 @@ impl Model {
             return recall.limit().unwrap_or(curve.end());
         }
         let kind = &recall[Scope::Kind];
-        let siblings = kind.waiting.saturating_add(kind.running);
-        self.calibration.safe_limit(curve, siblings, recall[Scope::Cluster].completed).min(own_limit)
+        let exposure = Exposure {
+            array_tasks: recall.request.array_tasks,
+            siblings: kind.waiting.saturating_add(kind.running),
+            completed_runs: recall[Scope::Cluster].completed,
+        };
+        self.calibration.safe_limit(curve, exposure).min(own_limit)
     }
 
-    fn failure(&self, recall: &Recall, request: &JobRequest, now: Timestamp) -> FailurePrediction {
-        let mut failure = self.forests.outcome(recall, self.about.flag_threshold);
+    fn failure(&self, near: &Neighbours, request: &JobRequest, now: Timestamp) -> FailurePrediction {
+        let mut failure = self.forests.outcome(near.recall, near, self.about.flag_threshold);
         if let Some(published) = &self.published {
             published.amend_failure(request, now, &mut failure);
         }

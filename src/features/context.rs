@@ -3,6 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Sink;
+use crate::math::likeness;
 use crate::memory::{Recall, Scope, Track};
 
 pub const DAY: u32 = 86_400;
@@ -61,12 +62,6 @@ pub fn oldest_running(recall: &Recall, scope: Scope) -> f32 {
 pub fn blurred(seconds: f32) -> f32 {
     const DROPPED: u32 = f32::MANTISSA_DIGITS - 3;
     f32::from_bits((seconds.to_bits() + (1 << (DROPPED - 1))) >> DROPPED << DROPPED)
-}
-
-/// The accuracy of predicting one runtime when the other is true.
-pub fn likeness(a: f32, b: f32) -> f32 {
-    let (low, high) = if a < b { (a, b) } else { (b, a) };
-    low / high
 }
 
 /// How well each completed run foretold the next.

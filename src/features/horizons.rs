@@ -3,6 +3,7 @@
 use super::Sink;
 use super::columns::*;
 use super::context::*;
+use super::mixture::Mixture;
 use crate::forest::{Column, ROWS};
 use crate::memory::Recall;
 use crate::memory::Scope::*;
@@ -45,7 +46,7 @@ impl Horizons {
     }
 
     /// One row for each horizon.
-    pub fn describe(&self, recall: &Recall, sink: &mut impl Sink) -> Column {
+    pub fn describe(&self, recall: &Recall, mixture: &Mixture, sink: &mut impl Sink) -> Column {
         describe_request(recall, sink);
         for scope in [Exact, Kind, Cluster, User] {
             let track = &recall[scope];
@@ -59,7 +60,10 @@ impl Horizons {
         }
 
         let times = &self.seconds;
-        let by_rule = self.by_rule(recall);
+        let (by_scopes, by_neighbours) = (self.by_scopes(recall), mixture.chance_past(times));
+        // A timeout outlasts every horizon.
+        let by_rule = mix(&[1.0; ROWS], timeout_rate(recall), &mix(&by_neighbours, 0.5, &by_scopes));
+        sink.column("chance by the neighbours", None, by_neighbours);
         sink.column("horizon", None, *times);
         sink.column("chance by rule", None, by_rule);
         for scope in [Exact, Kind, Script, Limit, Size, Folder, Cluster, User, Site] {
@@ -81,15 +85,15 @@ impl Horizons {
         by_rule.map(prior_log_odds)
     }
 
-    /// Each scope's runs, drawn towards the wider ones'. A timeout outlasts every horizon.
-    fn by_rule(&self, recall: &Recall) -> Column {
+    /// Each scope's runs, drawn towards the wider ones'.
+    fn by_scopes(&self, recall: &Recall) -> Column {
         let times = &self.seconds;
         let mut chances = relative(times, times[POINTS - 1]).map(|share| 1.0 - share.sqrt().sqrt());
         for track in [User, Cluster, Kind, Exact].map(|scope| &recall[scope]) {
             let runs = track.completed.min(6) as f32;
             chances = mix(&chance_past(times, fading(track, 0.85)), runs / (runs + 2.0), &chances);
         }
-        mix(&[1.0; ROWS], timeout_rate(recall), &chances)
+        chances
     }
 }
 

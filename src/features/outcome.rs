@@ -4,6 +4,7 @@ use super::Sink;
 use super::context::*;
 use super::neighbours::{Neighbour, Neighbours};
 use crate::event::Outcome;
+use crate::math::{likeness, ln};
 use crate::memory::Recall;
 use crate::memory::Scope::{self, *};
 use crate::prediction::FailurePrediction;
@@ -22,6 +23,7 @@ pub fn describe_outcome(recall: &Recall, near: &Neighbours, sink: &mut impl Sink
     describe_latest_ends(recall, sink);
     near.describe_previous(sink);
     describe_neighbours(recall, near, sink);
+    describe_habits(recall, near, sink);
 
     let drawn_towards = |wider: f32, value: fn(&Neighbour) -> f32| {
         let add = |(sum, weights), it: &Neighbour| (sum + value(it) * it.weight, weights + it.weight);
@@ -63,7 +65,7 @@ fn describe_failure_rates(recall: &Recall, sink: &mut impl Sink) -> [f32; 3] {
 }
 
 fn describe_latest_ends(recall: &Recall, sink: &mut impl Sink) {
-    for scope in [Exact, Kind, Script, Limit, Size, Cluster, User] {
+    for scope in [Exact, Script, Limit, Size, User] {
         let track = &recall[scope];
         sink.value("jobs ended", scope, track.ended as f32);
         sink.value("timeouts in 8", scope, share(track.timeout_bits, track.ended, 8, 0.0, 0.0));
@@ -86,11 +88,10 @@ fn describe_latest_ends(recall: &Recall, sink: &mut impl Sink) {
 
 fn describe_neighbours(recall: &Recall, near: &Neighbours, sink: &mut impl Sink) {
     let limit = limit(recall);
-    let (mut sums, mut weights) = ([0.0; 8], [0.0; 8]);
-    for it in near.ended() {
+    let (sums, weights) = weighted_sums(near, 0.0, |it| {
         let (failed, completed) = (failed(it), f32::from(it.outcome == Some(Outcome::Completed)));
         let (lately, just_now) = (it.alike * it.fresh, it.alike * it.fresh * it.fresh);
-        let cases = [
+        [
             (failed, (failed + completed) * lately),
             (failed, (failed + completed) * just_now * it.fresh),
             (failed, it.fresh * it.fresh),
@@ -99,12 +100,8 @@ fn describe_neighbours(recall: &Recall, near: &Neighbours, sink: &mut impl Sink)
             (f32::from(it.elapsed > limit * 0.95), it.alike.sqrt() * it.fresh),
             (completed, just_now),
             (failed, just_now),
-        ];
-        for (place, (value, weight)) in cases.into_iter().enumerate() {
-            sums[place] += value * weight;
-            weights[place] += weight;
-        }
-    }
+        ]
+    });
     let means = [
         "failures of alike jobs",
         "failures of fresh alike jobs",
@@ -120,7 +117,7 @@ fn describe_neighbours(recall: &Recall, near: &Neighbours, sink: &mut impl Sink)
     let survivors = near.running().map(|it| it.alike * it.elapsed / (it.elapsed + 300.0));
     sink.value("weight of alike running jobs", None, survivors.sum());
 
-    let last = near.ended().next();
+    let last = Neighbours::latest(near.ended());
     let previous = |value: fn(&Neighbour) -> f32| last.map_or(f32::NAN, value);
     sink.value("previous elapsed time", None, previous(|it| it.elapsed));
     sink.value("previous elapsed time over its limit", None, previous(|it| it.elapsed / it.sketch.limit as f32));
@@ -129,6 +126,55 @@ fn describe_neighbours(recall: &Recall, near: &Neighbours, sink: &mut impl Sink)
     let youngest = near.running().map(|it| it.elapsed).fold(f32::NAN, f32::min);
     sink.value("youngest running over the last runtime", Exact, youngest / past_runtime(&recall[Exact], 0));
     sink.value("youngest running over the limit", None, youngest / limit);
+}
+
+/// How this request differs from the user's habits, and how near their jobs come to the limit.
+fn describe_habits(recall: &Recall, near: &Neighbours, sink: &mut impl Sink) {
+    let new = &recall.sketch;
+    let (sums, weights) = weighted_sums(near, 0.3, |it| {
+        let limit_change = ln(new.limit as f32 / it.sketch.limit as f32);
+        let share = it.elapsed / it.sketch.limit as f32;
+        let against_this = ln(it.elapsed / new.limit as f32).clamp(-5.0, 2.0);
+        let (today, early) = (it.fresh * it.fresh, failed(it) * f32::from(share < 0.9));
+        let like_limit = likeness(new.limit as f32, it.sketch.limit as f32).powi(2) / (3.0 + it.covered);
+        [
+            (limit_change, 1.0),
+            (ln(new.cpus as f32 / it.sketch.cpus as f32), today),
+            (against_this, today * 10.0),
+            (against_this, like_limit * 3.0),
+            (share.min(1.0), today * 10.0),
+            (share.min(1.0), it.weight),
+            (early, it.weight),
+            (failed(it) - early, like_limit * 3.0),
+        ]
+    });
+    let means = [
+        "limit over the usual",
+        "CPUs over the usual",
+        "fresh jobs against this limit",
+        "jobs of a like limit against this one",
+        "share of the limit used by fresh jobs",
+        "share of the limit used by alike jobs",
+        "early failures of alike jobs",
+        "late failures of jobs of a like limit",
+    ];
+    means.into_iter().enumerate().for_each(|(place, name)| sink.value(name, None, sums[place] / weights[place]));
+}
+
+/// Over the ended neighbours, for each of several pairs of a value and its weight.
+fn weighted_sums<const N: usize>(
+    near: &Neighbours,
+    first_weight: f32,
+    pairs: impl Fn(&Neighbour) -> [(f32, f32); N],
+) -> ([f32; N], [f32; N]) {
+    let (mut sums, mut weights) = ([0.0; N], [first_weight; N]);
+    for it in near.ended() {
+        for (place, (value, weight)) in pairs(it).into_iter().enumerate() {
+            sums[place] += value * weight;
+            weights[place] += weight;
+        }
+    }
+    (sums, weights)
 }
 
 fn failed(job: &Neighbour) -> f32 {

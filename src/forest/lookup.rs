@@ -1,51 +1,18 @@
-//! The instruction sets, chosen at run time so that one binary serves every controller.
+//! The evaluator's two lookups, for each instruction set.
 
 use super::kernel::{Lookup, Ranks, Task};
 use super::layout::{Lanes, Thresholds};
+use crate::instructions::{InstructionSet, Kind};
 
-/// An instruction set that this processor has. All of them give the same scores, bit for bit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct InstructionSet(Kind);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Kind {
-    #[cfg(target_arch = "x86_64")]
-    Avx512,
-    #[cfg(target_arch = "x86_64")]
-    Avx2,
-    #[default]
-    Portable,
-}
-
-impl InstructionSet {
-    /// Fastest first.
-    pub fn available() -> impl Iterator<Item = Self> {
+pub fn run(instructions: InstructionSet, task: Task) {
+    match instructions.kind() {
+        // SAFETY: an instruction set is made only after detecting its features.
         #[cfg(target_arch = "x86_64")]
-        use std::is_x86_feature_detected as has;
-        let kinds = [
-            #[cfg(target_arch = "x86_64")]
-            (Kind::Avx512, has!("avx512vbmi") && has!("avx512bw") && has!("popcnt")),
-            #[cfg(target_arch = "x86_64")]
-            (Kind::Avx2, has!("avx2") && has!("popcnt")),
-            (Kind::Portable, true),
-        ];
-        kinds.into_iter().filter_map(|(kind, present)| present.then_some(Self(kind)))
-    }
-
-    pub fn name(self) -> String {
-        format!("{:?}", self.0)
-    }
-
-    pub(super) fn run(self, task: Task) {
-        match self.0 {
-            // SAFETY: only `available` makes this kind, after detecting its features.
-            #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 => unsafe { x86::run_avx512(task) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => unsafe { x86::run_avx2(task) },
-            Kind::Portable => task.run(Portable),
-        }
+        Kind::Avx512 => unsafe { x86::run_avx512(task) },
+        // SAFETY: as above.
+        #[cfg(target_arch = "x86_64")]
+        Kind::Avx2 => unsafe { x86::run_avx2(task) },
+        Kind::Portable => task.run(Portable),
     }
 }
 

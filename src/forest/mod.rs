@@ -7,8 +7,8 @@ mod tree;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::instructions::InstructionSet;
 use layout::Layout;
-pub use lookup::InstructionSet;
 pub use tree::{Split, Tree};
 
 pub const MAX_FEATURES: usize = 128;
@@ -40,7 +40,7 @@ pub struct Forest {
 impl Forest {
     pub fn new(features: usize, trees: Vec<Tree>) -> Result<Self, ForestError> {
         let layout = Layout::new(features, &trees)?;
-        Ok(Self { trees, layout, instructions: InstructionSet::available().next().unwrap_or_default() })
+        Ok(Self { trees, layout, instructions: InstructionSet::fastest() })
     }
 
     /// The same forest on other instructions than the processor's fastest, for tests and benchmarks.
@@ -66,7 +66,7 @@ impl Forest {
     /// Scores up to [`ROWS`] rows that begin with `shared` and go on with their own value of each of `columns`.
     pub fn score_rows(&self, shared: &[f32], columns: &[Column], scores: &mut [f32]) {
         assert_eq!(shared.len() + columns.len(), self.features(), "the row does not fit the forest");
-        self.instructions.run(kernel::Task { layout: &self.layout, shared, columns, scores });
+        lookup::run(self.instructions, kernel::Task { layout: &self.layout, shared, columns, scores });
     }
 }
 

@@ -5,11 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use super::{DELAY, Moment};
 use crate::event::Outcome;
+use crate::math::likeness;
 use crate::request::JobRequest;
 
-const ENDED_JOBS: usize = 40;
+const ENDED_JOBS: usize = 52;
 const UNFINISHED_JOBS: usize = 8;
 pub const DIARY_JOBS: usize = ENDED_JOBS + UNFINISHED_JOBS;
+/// So many of the last ended jobs stay, however alike they are.
+const ALWAYS_KEPT: usize = 12;
+/// How much any later job covers an earlier one, where an exact repeat covers 1 more.
+const AGEING: f32 = 0.1;
 
 /// A submission: what it asked for, and what its user had been doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,14 +25,14 @@ pub struct Sketch {
     pub cpus: u32,
     /// One bit for each pair of neighbouring characters in the name.
     pub name: [u32; 2],
-    /// The seconds since the previous submission and since the last end; 0 if there was none.
+    /// The seconds since the previous submission, the last end and the start of the youngest running job; 0 for none.
     pub submit_gap: u32,
     pub end_gap: u32,
+    pub running_for: u32,
     pub last_elapsed: u32,
     /// Digests of everything that this and the previous submission asked for.
     pub asked: u16,
     pub asked_before: u16,
-    pub unfinished: u8,
 }
 
 impl Sketch {
@@ -35,6 +40,15 @@ impl Sketch {
     pub fn name_likeness(&self, other: &Self) -> f32 {
         let [a, b] = [self.name, other.name].map(|[low, high]| u64::from(high) << 32 | u64::from(low));
         (a & b).count_ones() as f32 / (a | b).count_ones() as f32
+    }
+
+    /// 1 for the same request, and far less for each of name, limit and CPUs that differs.
+    #[inline(always)]
+    pub fn likeness(&self, other: &Self) -> f32 {
+        let near = |a: u32, b: u32| if a == b { 1.0 } else { 0.1 + 0.3 * likeness(a as f32, b as f32) };
+        let rest = if self.asked == other.asked { 1.0 } else { 0.7 };
+        let name = 0.05 + 0.95 * self.name_likeness(other).powi(4);
+        rest * near(self.limit, other.limit) * near(self.cpus, other.cpus) * name
     }
 }
 
@@ -44,6 +58,8 @@ pub struct EndedJob {
     pub ended: Moment,
     pub elapsed: u32,
     pub outcome: Outcome,
+    /// Grows with each later end, most with one that repeats this job's request and time.
+    pub covered: f32,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -70,6 +86,9 @@ impl Diary {
         let known = submitted.saturating_sub(DELAY.0);
         let previous = self.submissions.iter().rfind(|submission| submission.0 <= known);
         let last_end = self.ended.iter().rfind(|job| job.ended <= known);
+        let just_ended = self.ended.iter().rev().take_while(|job| job.ended > known);
+        let starts = just_ended.map(|job| job.ended.saturating_sub(job.elapsed));
+        let starts = starts.chain(self.unfinished.iter().map(|job| job.started));
         let (mut name, mut before) = ([1, 0], 0);
         for byte in super::scope::accounted_bytes(request.name).map(u32::from) {
             let bit = (before << 8 | byte).wrapping_mul(0x9e37_79b1) >> 26;
@@ -83,10 +102,10 @@ impl Diary {
             name,
             submit_gap: previous.map_or(0, |previous| submitted - previous.0),
             end_gap: last_end.map_or(0, |job| submitted - job.ended),
+            running_for: starts.filter(|start| (1..=known).contains(start)).max().map_or(0, |start| submitted - start),
             last_elapsed: last_end.map_or(0, |job| job.elapsed),
             asked,
             asked_before: previous.map_or(0, |previous| previous.1),
-            unfinished: self.unfinished.iter().filter(|job| job.sketch.submitted <= known).count() as u8,
         }
     }
 
@@ -96,7 +115,10 @@ impl Diary {
         if self.submissions.iter().rev().nth(1).is_some_and(|earlier| now.saturating_sub(earlier.0) < DELAY.0 / 3) {
             self.submissions.pop();
         }
-        push_out_oldest(&mut self.submissions, (now, job.sketch.asked));
+        if self.submissions.is_full() {
+            self.submissions.remove(0);
+        }
+        self.submissions.push((now, job.sketch.asked));
         self.follow(job);
     }
 
@@ -115,14 +137,17 @@ impl Diary {
         self.unfinished.retain(|job| job.run != run);
     }
 
+    /// The job that later ones have covered most makes room, so that a burst does not push out a user's other habits.
     pub fn record(&mut self, job: EndedJob) {
-        push_out_oldest(&mut self.ended, job);
+        for old in &mut self.ended {
+            let says_less = old.outcome == Outcome::Completed && job.outcome != Outcome::Completed;
+            let repeats = old.sketch.likeness(&job.sketch) * likeness(old.elapsed as f32, job.elapsed as f32);
+            old.covered += AGEING + repeats * if says_less { 0.3 } else { 1.0 };
+        }
+        if self.ended.is_full() {
+            let most = (0..ENDED_JOBS - ALWAYS_KEPT).max_by_key(|&at| self.ended[at].covered.to_bits());
+            self.ended.remove(most.unwrap_or(0));
+        }
+        self.ended.push(job);
     }
-}
-
-fn push_out_oldest<T, const N: usize>(list: &mut ArrayVec<T, N>, item: T) {
-    if list.is_full() {
-        list.remove(0);
-    }
-    list.push(item);
 }

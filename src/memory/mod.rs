@@ -102,7 +102,7 @@ impl Memory {
                 let telling = runtime.filter(|_| outcome != Outcome::Interrupted);
                 diary.forget(noted.run);
                 telling.inspect(|runtime| {
-                    diary.record(EndedJob { sketch, ended: now, elapsed: runtime.0.max(1), outcome })
+                    diary.record(EndedJob { sketch, ended: now, elapsed: runtime.0.max(1), outcome, covered: 0.0 })
                 });
                 self.tracks.touch(&keys, event.at, |track| {
                     leave(track);

@@ -6,11 +6,14 @@ use rayon::join;
 use spredict::forest::{Forest, ForestError};
 use spredict::forests::Forests;
 use spredict::memory::DELAY;
+use spredict::network::Network;
 use spredict::{About, Model, Outcome, Question, Timestamp};
 use spredict_history::History;
 
 use crate::Progress;
+use crate::backpropagation::Case;
 use crate::boosting::{Recipe, boost};
+use crate::descent::descend;
 use crate::examples::Examples;
 use crate::flag_threshold::flag_threshold;
 use crate::goal::Goal;
@@ -19,8 +22,8 @@ use crate::replay::{Course, Period};
 
 pub const MIN_COMPLETED_JOBS: usize = 200;
 
-// How many jobs each kind of forest learns from at most.
-const NEIGHBOUR_JOBS: usize = 30_000;
+// How many jobs the network and each kind of forest learn from at most.
+const NETWORK_JOBS: usize = 60_000;
 const RUNTIME_JOBS: usize = 40_000;
 const SURVIVAL_JOBS: usize = 40_000;
 const OUTCOME_JOBS: usize = 150_000;
@@ -39,12 +42,9 @@ fn recipe(question: Question) -> Recipe {
     };
     let several_rows = Recipe { leaves: 31, rows_per_leaf: 200, feature_share: 0.4, ..chance };
     match question {
-        Question::Neighbours => Recipe { goal: Goal::Mixture, learning_rate: 0.6, l2: 1000.0, ..several_rows },
-        Question::Runtime => {
-            Recipe { goal: Goal::BestOfGroup, trees: 128, learning_rate: 0.1, l2: 5000.0, ..several_rows }
-        }
+        Question::Runtime => Recipe { goal: Goal::BestOfGroup, leaves: 20, l2: 3000.0, ..several_rows },
         Question::Survival => Recipe { l2: 50.0, ..several_rows },
-        Question::Failure => Recipe { trees: 256, leaves: 12, learning_rate: 0.05, l2: 150.0, ..chance },
+        Question::Failure => Recipe { trees: 128, leaves: 12, learning_rate: 0.09, l2: 150.0, ..chance },
         Question::Timeout | Question::Brevity => chance,
     }
 }
@@ -89,27 +89,25 @@ pub fn fit(history: &History, before: Timestamp, options: &Options, progress: Pr
     }
 
     progress("replaying the history");
-    let (mut neighbours, mut survival, mut outcome) = <(Examples, Examples, OutcomeExamples)>::default();
-    let ran_on = |outcome| matches!(outcome, Outcome::Completed | Outcome::Timeout);
+    let (mut cases, mut outcome) = (Vec::new(), OutcomeExamples::default());
     let (memory, mut timeline) = period.replay([
-        Course { wanted: is_completed, most: NEIGHBOUR_JOBS, teach: &mut |job| job.teach_neighbours(&mut neighbours) },
-        Course { wanted: ran_on, most: SURVIVAL_JOBS, teach: &mut |job| job.teach_horizons(&mut survival) },
+        Course { wanted: is_completed, most: NETWORK_JOBS, teach: &mut |job| job.teach_network(&mut cases) },
         Course { wanted: |_| true, most: OUTCOME_JOBS, teach: &mut |job| job.teach_outcome(&mut outcome) },
     ]);
 
     progress("growing trees");
     let OutcomeExamples { failure, timeout, brevity } = outcome;
-    let (runtime, ((failure, survival), (timeout, brevity))) = join(
-        || learn_runtime(&period, neighbours),
+    let (runtime, (failure, (timeout, brevity))) = join(
+        || learn_runtime(&period, cases),
         || {
             join(
-                || join(|| learn_failure(failure, options), || learn(Question::Survival, survival)),
+                || learn_failure(failure, options),
                 || join(|| learn(Question::Timeout, timeout), || learn(Question::Brevity, brevity)),
             )
         },
     );
-    let ((neighbours, runtime), (failure, flag_threshold)) = (runtime?, failure?);
-    let forests = Forests { neighbours, runtime, survival: survival?, failure, timeout: timeout?, brevity: brevity? };
+    let ((network, runtime, survival), (failure, flag_threshold)) = (runtime?, failure?);
+    let forests = Forests { network, runtime, survival, failure, timeout: timeout?, brevity: brevity? };
 
     progress("calibrating");
     let about = About {
@@ -136,15 +134,22 @@ fn learn(question: Question, examples: Examples) -> Result<Forest, TrainError> {
     boost(examples, question.feature_names().len(), &recipe(question))
 }
 
-/// Candidates are described through the neighbours' forest, so they need a second replay once it is grown.
-fn learn_runtime(period: &Period, neighbours: Examples) -> Result<(Forest, Forest), TrainError> {
-    let (neighbours, mut candidates) = (learn(Question::Neighbours, neighbours)?, Examples::default());
-    period.replay([Course {
-        wanted: is_completed,
-        most: RUNTIME_JOBS,
-        teach: &mut |job| job.teach_candidates(&neighbours, &mut candidates),
-    }]);
-    Ok((neighbours, learn(Question::Runtime, candidates)?))
+/// Candidates and horizons are described through the network, so they need a second replay once it is trained.
+fn learn_runtime(period: &Period, cases: Vec<Case>) -> Result<(Network, Forest, Forest), TrainError> {
+    let network = descend(&cases);
+    drop(cases);
+    let (mut candidates, mut horizons) = (Examples::default(), Examples::default());
+    let ran_on = |outcome| matches!(outcome, Outcome::Completed | Outcome::Timeout);
+    period.replay([
+        Course {
+            wanted: is_completed,
+            most: RUNTIME_JOBS,
+            teach: &mut |job| job.teach_candidates(&network, &mut candidates),
+        },
+        Course { wanted: ran_on, most: SURVIVAL_JOBS, teach: &mut |job| job.teach_horizons(&network, &mut horizons) },
+    ]);
+    let (runtime, survival) = join(|| learn(Question::Runtime, candidates), || learn(Question::Survival, horizons));
+    Ok((network, runtime?, survival?))
 }
 
 /// The forest, and the flag threshold that a quicker one, trained without the last fifth, needs on that fifth.

@@ -11,9 +11,6 @@ pub enum Goal {
     /// Highest for the row of its group with the highest expected label. It is squared error after taking out each
     /// group's mean, so that no split is spent on how predictable a job is.
     BestOfGroup,
-    /// The log of a row's weight in a mixture, by greatest likelihood. Labels are likelihoods, and each group also
-    /// has an unseen row whose weight and likelihood are 1.
-    Mixture,
 }
 
 impl Goal {
@@ -46,15 +43,6 @@ impl Goal {
                 let errors = scores.iter().zip(targets).map(|(score, target)| score - target.label);
                 let mean = errors.sum::<f32>() / targets.len() as f32;
                 set(scores, &|score, label| (score - label - mean, 1.0));
-            }
-            Self::Mixture => {
-                scores.iter_mut().for_each(|score| *score = score.min(30.0).exp());
-                let weights = 1.0 + scores.iter().sum::<f32>();
-                let likelihood = 1.0 + scores.iter().zip(targets).map(|(weight, it)| weight * it.label).sum::<f32>();
-                set(scores, &|weight, label| {
-                    let share = weight / weights;
-                    (share - weight * label / likelihood, share * (1.0 - share))
-                });
             }
         }
     }

@@ -1,11 +1,12 @@
-//! What each forest is taught about one ended job.
+//! What the network and each forest are taught about one ended job.
 
-use spredict::features::{Candidates, Horizons, Neighbours, Rows, describe_outcome};
-use spredict::forest::{Forest, ROWS};
+use spredict::features::{Candidates, Horizons, Mixture, Neighbours, Rows, describe_evidence, describe_outcome};
 use spredict::memory::Recall;
+use spredict::network::{INPUTS, Network, SLOTS};
 use spredict::{FailurePrediction, Outcome};
 use spredict_history::End;
 
+use crate::backpropagation::Case;
 use crate::examples::{Examples, Target};
 use crate::figures::accuracy;
 
@@ -33,27 +34,18 @@ impl Lesson<'_> {
         accuracy(seconds.into(), self.end.runtime.0.into()) as f32
     }
 
-    /// One row for each neighbour, labelled with how much likelier than chance it made the true runtime. The density
-    /// around a neighbour has a wide part and a narrow one, in logs; chance is flat over a factor of e^8.
-    pub fn teach_neighbours(&self, examples: &mut Examples) {
-        let near = Neighbours::of(self.recall);
-        let elapsed: Vec<_> = near.weighted().map(|run| run.0).collect();
-        for (chunk, elapsed) in elapsed.chunks(ROWS).enumerate() {
-            let mut rows = Rows::default();
-            let priors = near.describe(chunk * ROWS, &mut rows);
-            for (index, &seconds) in elapsed.iter().enumerate() {
-                let density = |steepness: f32| steepness / 2.0 * self.accuracy_of(seconds).powf(steepness);
-                examples.push(rows.row(index), self.target(priors[index], 8.0 * density(1.5).midpoint(density(8.0))));
-            }
-        }
-        examples.end_group();
+    pub fn teach_network(&self, cases: &mut Vec<Case>) {
+        let mut inputs = [[0.0; SLOTS]; INPUTS];
+        let anchors = describe_evidence(self.recall, &Neighbours::of(self.recall), &mut inputs);
+        cases.push(Case::new(&inputs, anchors, self.end.runtime.0 as f32, self.weight));
     }
 
     /// One row for each candidate, labelled with the accuracy that it would have had.
-    pub fn teach_candidates(&self, neighbours: &Forest, examples: &mut Examples) {
-        let near = Neighbours::of(self.recall).weigh(neighbours);
-        let (candidates, mut rows) = (Candidates::of(self.recall, &near), Rows::default());
-        let priors = candidates.describe(self.recall, &near, &mut rows);
+    pub fn teach_candidates(&self, network: &Network, examples: &mut Examples) {
+        let near = Neighbours::of(self.recall);
+        let mixture = Mixture::of(self.recall, &near, network);
+        let (candidates, mut rows) = (Candidates::of(self.recall, &mixture), Rows::default());
+        let priors = candidates.describe(self.recall, &near, &mixture, &mut rows);
         for (index, &seconds) in candidates.seconds().iter().enumerate() {
             examples.push(rows.row(index), self.target(priors[index], self.accuracy_of(seconds)));
         }
@@ -62,9 +54,10 @@ impl Lesson<'_> {
 
     /// One row for each horizon, labelled with whether the job was still running. A TIMEOUT was so at every horizon
     /// up to its elapsed time, and says nothing of later ones.
-    pub fn teach_horizons(&self, examples: &mut Examples) {
+    pub fn teach_horizons(&self, network: &Network, examples: &mut Examples) {
+        let mixture = Mixture::of(self.recall, &Neighbours::of(self.recall), network);
         let (horizons, mut rows) = (Horizons::of(self.recall), Rows::default());
-        let priors = horizons.describe(self.recall, &mut rows);
+        let priors = horizons.describe(self.recall, &mixture, &mut rows);
         let (seconds, elapsed) = (horizons.seconds(), self.end.runtime.0 as f32);
         let timed_out = self.end.outcome == Outcome::Timeout;
         for (index, &horizon) in seconds.iter().enumerate() {

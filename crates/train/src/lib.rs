@@ -1,7 +1,9 @@
 //! Replays a history through the library's own memory, to train models and to evaluate them.
 
+mod backpropagation;
 pub mod baselines;
 mod boosting;
+mod descent;
 mod evaluate;
 mod examples;
 pub mod figures;

@@ -3,8 +3,8 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use spredict::features::{Candidates, Horizons, Neighbours, Rows, describe_outcome};
-use spredict::forest::{InstructionSet, ROWS};
+use spredict::features::{Candidates, Horizons, Mixture, Neighbours, Rows, describe_outcome};
+use spredict::instructions::InstructionSet;
 use spredict::prediction::SurvivalCurve;
 use spredict::{Model, Question, Timestamp};
 use spredict_history::History;
@@ -43,14 +43,11 @@ pub fn rows_of_test_jobs(history: &History, split: Timestamp, model: &mut Model)
         for question in [Question::Failure, Question::Timeout, Question::Brevity] {
             keep(question, 1, &|rows| _ = describe_outcome(&recall, &near, rows));
         }
-        let count = near.weighted().count();
-        for first in (0..count).step_by(ROWS) {
-            keep(Question::Neighbours, ROWS.min(count - first), &|rows| _ = near.describe(first, rows));
-        }
-        let near = near.weigh(&model.forests().neighbours);
-        let candidates = Candidates::of(&recall, &near);
-        keep(Question::Runtime, candidates.seconds().len(), &|rows| _ = candidates.describe(&recall, &near, rows));
-        keep(Question::Survival, SurvivalCurve::POINTS, &|rows| _ = Horizons::of(&recall).describe(&recall, rows));
+        let mixture = Mixture::of(&recall, &near, &model.forests().network);
+        let (candidates, horizons) = (Candidates::of(&recall, &mixture), Horizons::of(&recall));
+        let count = candidates.seconds().len();
+        keep(Question::Runtime, count, &|rows| _ = candidates.describe(&recall, &near, &mixture, rows));
+        keep(Question::Survival, SurvivalCurve::POINTS, &|rows| _ = horizons.describe(&recall, &mixture, rows));
         real.jobs += 1;
     }
     real

@@ -6,7 +6,8 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 use spredict::Question;
-use spredict::forest::{Forest, InstructionSet, ROWS};
+use spredict::forest::{Forest, ROWS};
+use spredict::instructions::InstructionSet;
 use spredict_train::lightgbm_text::{from_forest, to_forest};
 
 use crate::{MODEL, seeded};
