@@ -314,7 +314,7 @@ typedef struct spredict_decision {
    */
   char *message;
   /**
-   * One line for admins only.
+   * One line for admins only. In `watch` mode, the line usually goes to the controller's `log` instead, soon after.
    */
   char *log_line;
 } spredict_decision;

@@ -87,8 +87,8 @@ impl Forests {
         SurvivalCurve { seconds: horizons.seconds(), still_running }
     }
 
-    pub(crate) fn outcome(&self, recall: &Recall, near: &Neighbours, flag_threshold: f32) -> FailurePrediction {
-        let mut rows = Rows::default();
+    pub(crate) fn outcome(&self, near: &Neighbours, flag_threshold: f32) -> FailurePrediction {
+        let (recall, mut rows) = (near.recall, Rows::default());
         let priors = describe_outcome(recall, near, &mut rows);
         let chance = |forest, prior| probability(rows.score(forest, &[prior; _], 1)[0]);
         let probability = chance(&self.failure, priors.failure);

@@ -1,5 +1,7 @@
 //! The vector instructions, chosen at run time so that one binary serves every controller.
 
+use std::sync::LazyLock;
+
 /// Evaluates an expression with the processor's best instructions. They reach as far as calls are inlined.
 #[macro_export]
 macro_rules! vectorised {
@@ -42,7 +44,9 @@ impl InstructionSet {
 
     #[inline]
     pub fn fastest() -> Self {
-        Self::available().next().unwrap_or_default()
+        static FASTEST: LazyLock<InstructionSet> =
+            LazyLock::new(|| InstructionSet::available().next().unwrap_or_default());
+        *FASTEST
     }
 
     pub fn name(self) -> String {

@@ -159,7 +159,7 @@ impl Model {
     }
 
     fn failure(&self, near: &Neighbours, request: &JobRequest, now: Timestamp) -> FailurePrediction {
-        let mut failure = self.forests.outcome(near.recall, near, self.about.flag_threshold);
+        let mut failure = self.forests.outcome(near, self.about.flag_threshold);
         if let Some(published) = &self.published {
             published.amend_failure(request, now, &mut failure);
         }

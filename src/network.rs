@@ -93,3 +93,32 @@ fn rectified(mut sums: Slots) -> Slots {
     sums.iter_mut().for_each(|sum| *sum = higher(*sum, 0.0));
     sums
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::instructions::InstructionSet;
+    use crate::math::{exp, ln};
+
+    #[test]
+    fn every_instruction_set_gives_the_same_bits() {
+        let mut network = Network::ZERO;
+        network.weights_mut().zip(0u16..).for_each(|(weight, at)| *weight = f32::from(at).sin() / 4.0);
+        let outputs = |set: InstructionSet| {
+            set.run(
+                #[inline(always)]
+                || {
+                    let mut values = Activations::ZERO;
+                    for (input, at) in values.inputs.as_flattened_mut().iter_mut().zip(1u16..) {
+                        *input = ln(f32::from(at % 97 + 1)) - 3.0;
+                    }
+                    network.run(&mut values);
+                    values.outputs.map(|slots| slots.map(exp))
+                },
+            )
+        };
+        let plain = outputs(InstructionSet::default());
+        assert!(plain[0][0] != plain[0][1]);
+        assert!(InstructionSet::available().all(|set| outputs(set) == plain));
+    }
+}

@@ -3,18 +3,21 @@
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
+use super::backlog::{self, Backlog};
 use super::c_job::text;
 use super::past_modes::PastModes;
 use super::policy::{Update, UpdateDecision};
 use super::{Config, admin_comment, hook};
 use crate::ffi::{Failure, Growable, Status, guarded, path, read_struct, reference, write_struct};
-use crate::live::{Live, Severity};
+use crate::live::{Live, Loaded, Severity};
 use crate::units::{Minutes, Timestamp};
 
 /// The configuration, facts and model that a background thread keeps current.
 pub struct Controller {
     live: Live,
     past: PastModes,
+    /// `None` without a log to write to later.
+    backlog: Option<Backlog>,
 }
 
 /// Receives one line. It is called from the background thread too.
@@ -131,7 +134,7 @@ pub struct CDecision {
     pub admin_comment: *mut c_char,
     /// One line for the user.
     pub message: *mut c_char,
-    /// One line for admins only.
+    /// One line for admins only. In `watch` mode, the line usually goes to the controller's `log` instead, soon after.
     pub log_line: *mut c_char,
 }
 
@@ -156,6 +159,8 @@ pub unsafe extern "C" fn spredict_controller_open(
     log: CLog,
     controller: *mut *mut Controller,
 ) -> Status {
+    let (backlog, pending) = backlog::open();
+    let backlog = log.map(|_| backlog);
     let log = move |severity, line: &str| {
         if let (Some(log), Ok(line)) = (log, CString::new(line.replace(char::is_control, " "))) {
             // SAFETY: the caller's promise.
@@ -167,9 +172,11 @@ pub unsafe extern "C" fn spredict_controller_open(
         reference(controller.cast::<MaybeUninit<*mut Controller>>(), "controller")?;
         let config = Config::path_beside(path(slurm_conf, "slurm_conf")?);
         let past = PastModes::starting_with(&config);
-        let live = Live::start(config, path(state_save_location, "state_save_location")?.to_owned(), log)
-            .map_err(|error| Failure::new(Status::Unreadable, format_args!("cannot start a thread: {error}")))?;
-        controller.write(Box::into_raw(Box::new(Controller { live, past })));
+        let log_watched_jobs = move |loaded: &Loaded| pending.lines(loaded).for_each(|line| log(Severity::Info, &line));
+        let live =
+            Live::start(config, path(state_save_location, "state_save_location")?.to_owned(), log, log_watched_jobs)
+                .map_err(|error| Failure::new(Status::Unreadable, format_args!("cannot start a thread: {error}")))?;
+        controller.write(Box::into_raw(Box::new(Controller { live, past, backlog })));
         Ok(())
     })
 }
@@ -187,7 +194,7 @@ pub unsafe extern "C" fn spredict_decide_submit(
 ) -> Status {
     // SAFETY: the ABI's conventions; `decision` is checked before anything is allocated for it.
     guarded(|| unsafe {
-        let Controller { live, past } = reference(controller, "controller")?;
+        let Controller { live, past, backlog } = reference(controller, "controller")?;
         let (scheduler, job) = (read_struct(scheduler, "scheduler")?.parse()?, read_struct(submission, "submission")?);
         let (blank, cleaned) = (read_struct(decision, "decision")?, job.comment_without_marks());
         let (comment, submission) = match (text(job.admin_comment, "admin_comment"), job.parse()) {
@@ -201,7 +208,7 @@ pub unsafe extern "C" fn spredict_decide_submit(
         };
         let loaded = live.read();
         past.note(loaded.config.as_deref());
-        let answer = hook::on_submit(&loaded, scheduler, job.uid, submission, Timestamp::now());
+        let answer = hook::on_submit(&loaded, backlog.as_ref(), scheduler, job.uid, submission, Timestamp::now());
         let changes = answer.changes;
         let field = |field: CField, is_set: bool| if is_set { field as u32 } else { 0 };
         let decided = CDecision {
@@ -234,7 +241,7 @@ pub unsafe extern "C" fn spredict_decide_update(
     use CField::{Account, Deadline, Partition, Qos, Reservation, TimeLimit, TimeMin};
     // SAFETY: the ABI's conventions; `decision` is checked before anything is allocated for it.
     guarded(|| unsafe {
-        let Controller { live, past } = reference(controller, "controller")?;
+        let Controller { live, past, .. } = reference(controller, "controller")?;
         let (scheduler, asked) = (read_struct(scheduler, "scheduler")?.parse()?, read_struct(update, "update")?);
         let size = read_struct(decision, "decision")?.size;
         let sets = |field: CField| asked.fields & field as u32 != 0;

@@ -1,12 +1,14 @@
 //! What spredict does with a submission: the configuration, the cluster's facts, and the policy that reads them.
 
 pub mod admin_comment;
+mod backlog;
 mod c_job;
 mod config;
 pub mod facts;
 pub mod ffi;
 mod hook;
 mod job;
+mod log_line;
 mod past_modes;
 pub mod policy;
 mod scheduler;

@@ -8,7 +8,7 @@ use super::journal::Progress;
 use super::versioned::Versioned;
 use super::{BackOff, Feed, Heartbeat, ServiceState, StateDir, Watched};
 use crate::controller::{Config, Facts};
-use crate::{Model, Timestamp};
+use crate::{JobEvent, Model, Timestamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -21,7 +21,7 @@ pub enum Severity {
 pub struct Loaded {
     pub config: Option<Arc<Config>>,
     pub facts: Option<Arc<Facts>>,
-    pub model: Option<Model>,
+    pub model: Option<Arc<Model>>,
     off: bool,
     pulse: Option<Pulse>,
 }
@@ -54,7 +54,9 @@ pub(super) struct Loader {
     feed: Watched<Feed>,
     pulse: Watched<Pulse>,
     /// The model in use. It stays so while its successor catches up with the journal.
-    model: Option<Model>,
+    model: Option<Arc<Model>>,
+    /// The feed's model has seen events that this one has not.
+    model_is_behind: bool,
     model_is_new: bool,
     off: bool,
     guard_alive: bool,
@@ -72,6 +74,7 @@ impl Loader {
             feed: Watched::default(),
             pulse: Watched::default(),
             model: None,
+            model_is_behind: false,
             model_is_new: false,
             off: false,
             guard_alive: false,
@@ -157,7 +160,11 @@ impl Loader {
             self.model = None;
             return false;
         };
-        match journal.step(|event| model.observe(event)) {
+        let observe = |event: &JobEvent| {
+            self.model_is_behind = true;
+            model.observe(event);
+        };
+        match journal.step(observe) {
             Ok(Progress::More) => return true,
             Ok(Progress::Rewritten) => {
                 note(Severity::Info, "the event journal was rewritten; reading it again".to_owned());
@@ -172,7 +179,9 @@ impl Loader {
                 }
             }
         }
-        self.model = Some(model.clone());
+        if std::mem::take(&mut self.model_is_behind) || self.model_is_new || self.model.is_none() {
+            self.model = Some(Arc::new(model.clone()));
+        }
         if std::mem::take(&mut self.model_is_new) {
             note(Severity::Info, format!("loaded the model {}", state.model().display()));
         }

@@ -26,10 +26,12 @@ impl Live {
     /// The time between looks at the files.
     pub const INTERVAL: Duration = Duration::from_millis(500);
 
+    /// `chore` runs before each look at the files, and once more at the end.
     pub fn start(
         config_path: PathBuf,
         state_save_location: PathBuf,
         log: impl Fn(Severity, &str) + Send + 'static,
+        chore: impl Fn(&Loaded) + Send + 'static,
     ) -> io::Result<Self> {
         let loaded = Arc::new(Snapshot::new(Loaded::default()));
         let (keep_running, stop) = mpsc::channel::<()>();
@@ -38,7 +40,10 @@ impl Live {
         let thread = std::thread::Builder::new().name("spredict".into()).spawn(move || {
             let new_loader = || Loader::new(config_path.clone(), state_save_location.clone());
             let (mut loader, mut loading, mut panicked) = (new_loader(), Some(loading), false);
+            // A panic has been reported, and costs one job its line.
+            let chore = || _ = catch_unwind(AssertUnwindSafe(|| chore(&published.read())));
             loop {
+                chore();
                 let round = AssertUnwindSafe(|| loader.refresh(|loaded| published.replace(loaded), &log));
                 let pause = match catch_unwind(round) {
                     Ok(true) => Duration::ZERO,
@@ -56,7 +61,7 @@ impl Live {
                     drop(loading.take());
                 }
                 if stop.recv_timeout(pause) != Err(RecvTimeoutError::Timeout) {
-                    return;
+                    return chore();
                 }
             }
         })?;

@@ -27,7 +27,7 @@ pub const DELAY: Seconds = Seconds(30);
 pub struct Memory {
     fields: Fields,
     tracks: Tracks,
-    diaries: Table<Diary, 224>,
+    diaries: Table<Diary, 208>,
     unfinished: Table<Unfinished, 768>,
     as_of: Timestamp,
 }
@@ -36,7 +36,7 @@ pub struct Memory {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Tracks {
     users: Table<Track, 256>,
-    habits: Table<Track, 2560>,
+    habits: Table<Track, 2304>,
     names: Table<Track, 1024>,
 }
 
@@ -160,4 +160,17 @@ fn run_key(event: &JobEvent) -> Key {
 
 fn moment(time: Timestamp) -> Moment {
     time.since(Timestamp(0)).0.max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn full_tables_fit_twice_in_the_cap() {
+        let Memory { tracks: Tracks { users, habits, names }, diaries, unfinished, .. } = Memory::default();
+        let tracks = users.most_bytes() + habits.most_bytes() + names.most_bytes();
+        let bytes = tracks + diaries.most_bytes() + unfinished.most_bytes();
+        assert!(bytes < 120 << 20, "{bytes}");
+    }
 }

@@ -106,6 +106,11 @@ impl<V: Clone, const SHARDS: usize> Table<V, SHARDS> {
         self.shards.iter().map(|shard| shard.entries.len()).sum()
     }
 
+    #[cfg(test)]
+    pub fn most_bytes(&self) -> usize {
+        SHARDS * (size_of::<Shard<V>>() + WAYS * size_of::<(Key, V)>())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

@@ -5,7 +5,7 @@
 
 use spredict::Timestamp;
 use spredict_history::Synthetic;
-use spredict_testbed::{Builder, Cluster, Release, on_release};
+use spredict_testbed::{Builder, Cluster, Release, on_release, wait_until};
 use spredict_train::Options;
 
 const JOBS_PER_ROUND: u32 = 50;
@@ -41,7 +41,8 @@ fn main() {
             }
         }
         for (_, cluster) in &clusters[2..] {
-            assert_eq!(cluster.log("slurmctld").matches(" runtime_s=").count(), rounds * JOBS_PER_ROUND as usize);
+            let predicted = || cluster.log("slurmctld").matches(" runtime_s=").count();
+            wait_until("a line for every job", || predicted() == rounds * JOBS_PER_ROUND as usize);
         }
         println!(
             "Submit RPC on Slurm {}, {rounds} rounds of {JOBS_PER_ROUND} jobs; means with 95% intervals",

@@ -58,7 +58,7 @@ pub struct Nudge {
 }
 
 impl Decision {
-    fn leave(reason: Skip) -> Self {
+    pub(super) fn leave(reason: Skip) -> Self {
         let warnings = Warnings::default();
         Self { fill: Err(reason), estimate: Err(reason), nudge: Err(reason), cleared_time_min: None, warnings }
     }

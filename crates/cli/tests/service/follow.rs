@@ -55,8 +55,8 @@ fn the_plugin_answers_as_an_offline_replay_of_accounting_does() {
         events.iter().for_each(|event| replayed.observe(event));
         let request = JobRequest { name: b"sim_2", ..history.request(&history.jobs()[0]) };
         assert_eq!(replayed.predict(&request, Timestamp::now()).runtime.history, 5);
+        let before = Timestamp::now();
         wait_until("the plugin to answer as the replay does", || {
-            let before = Timestamp::now();
             bob.sh("sbatch --test-only -J sim_2 -t 9 --mem=10 --wrap true");
             let log = site.log("slurmctld");
             let line = log.lines().rfind(|line| line.contains("sim_2")).unwrap_or_default();

@@ -31,7 +31,7 @@ fn the_controllers_thread_follows_the_journal_and_logs_each_fault_once() {
     let errors = Arc::new(Mutex::new(Vec::new()));
     let logged = Arc::clone(&errors);
     let log = move |severity, text: &str| logged.lock().extend((severity == Severity::Error).then(|| text.to_owned()));
-    let live = Live::start(config, folder.path().into(), log).unwrap();
+    let live = Live::start(config, folder.path().into(), log, |_| {}).unwrap();
 
     let mut replayed = MODEL.clone();
     let mut timeline = Timeline::new(&HISTORY);
@@ -67,7 +67,7 @@ fn a_panic_on_the_controllers_thread_goes_no_further() {
         Severity::Info => panic!("on purpose"),
         Severity::Error => send.send(text.to_owned()).unwrap(),
     };
-    let live = Live::start(config, folder.path().into(), log).unwrap();
+    let live = Live::start(config, folder.path().into(), log, |_| {}).unwrap();
     assert!(errors.recv().unwrap().starts_with("internal error"));
     assert!(live.read().config.is_none());
 }

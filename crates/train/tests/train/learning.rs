@@ -2,6 +2,9 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use spredict::forest::Forest;
+use spredict::forests::Forests;
+use spredict::network::Network;
 use spredict::{EventKind, JobEvent, JobId, JobRequest, Minutes, Model, Outcome, Prediction, Seconds, Timestamp};
 use spredict_history::{End, History, synthetic};
 use spredict_train::{Evaluation, MIN_COMPLETED_JOBS, Options, default_split, fit, forecast_from, train};
@@ -82,6 +85,39 @@ fn a_new_users_habit_is_learnt_from_events() {
     user.request.user = b"other";
     assert_eq!(user.predict().failure.reason.to_string(), "no earlier jobs of this user are known");
     assert_eq!((user.model.past_jobs(&user.request), user.predict().failure.fails_after), (vec![], None));
+}
+
+#[test]
+fn a_burst_does_not_push_out_an_older_habit() {
+    let mut user = Newcomer::new(Minutes(600));
+    (0..3).for_each(|_| user.run(Outcome::Completed, Seconds(7000)));
+    user.request = JobRequest { name: b"scan", cpus: 1, time_limit: Some(Minutes(5)), ..user.request };
+    (0..200).for_each(|_| user.run(Outcome::Completed, Seconds(20)));
+    // Another name cluster, so that only the diary can link it to the first jobs.
+    user.request = JobRequest { name: b"xfold_1", cpus: 4, time_limit: Some(Minutes(601)), ..user.request };
+    let likely = user.predict().runtime.likely;
+    assert!((6000..8000).contains(&likely.0), "{likely:?}");
+}
+
+#[test]
+fn an_array_that_could_spend_the_budget_at_once_keeps_its_limit() {
+    let mut user = Newcomer::new(Minutes(600));
+    (0..40).for_each(|_| user.run(Outcome::Completed, Seconds(700)));
+    assert!(user.predict().runtime.limit < Minutes(300).seconds());
+    user.request.array_tasks = 1000;
+    assert_eq!(user.predict().runtime.limit, Minutes(600).seconds());
+}
+
+#[test]
+fn the_network_alone_beats_the_rule_that_it_starts_from() {
+    let accuracy_with = |network| {
+        let runtime = Forest::new(MODEL.forests().runtime.features(), Vec::new()).unwrap();
+        let forests = Forests { network, runtime, ..MODEL.forests().clone() };
+        let model = Model::new(MODEL.about().clone(), forests, MODEL.memory().clone());
+        evaluated(&HISTORY, model).spredict.overall.runtime.unwrap().accuracy
+    };
+    let [learnt, rule] = [MODEL.forests().network.clone(), Network::ZERO].map(accuracy_with);
+    assert!(learnt > rule, "{learnt} against {rule}");
 }
 
 #[test]
