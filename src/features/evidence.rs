@@ -261,7 +261,7 @@ pub fn describe_evidence(recall: &Recall, near: &Neighbours, inputs: &mut [Slots
             2.0 * standing.near[slot] / (standing.weights + 0.3),
             2.0 * standing.very_near[slot] / (standing.weights + 0.3),
         ];
-        (0..values.len()).for_each(|input| own[input][slot] = values[input]);
+        own.iter_mut().zip(&values).for_each(|(input, &value)| input[slot] = value);
         anchors.elapsed[slot] = ln(elapsed);
         anchors.scaled[slot] = ln(elapsed) + 0.3 * limit_change;
         let by_rule = ln(fields.weight[slot]) - 0.5 * alike_since - flag((state != COMPLETED) & (state != GUESS));

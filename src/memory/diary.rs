@@ -151,3 +151,20 @@ impl Diary {
         self.ended.push(job);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_burst_does_not_push_out_an_older_habit() {
+        let mut diary = Diary::default();
+        let runs = [(&b"fold"[..], 7000)].into_iter().chain([(&b"scan"[..], 20); 200]);
+        for ((name, elapsed), ended) in runs.zip(1..) {
+            let sketch = diary.sketch(&JobRequest { name, ..Default::default() }, name[0].into(), ended);
+            diary.record(EndedJob { sketch, ended, elapsed, outcome: Outcome::Completed, covered: 0.0 });
+        }
+        assert!(diary.ended.is_full());
+        assert_eq!([diary.ended[0].elapsed, diary.ended[ENDED_JOBS - 1].ended], [7000, 201]);
+    }
+}

@@ -26,6 +26,10 @@ impl Case {
         let steps = |value: f32| (value / INPUT_STEP + 0.5f32.copysign(value)) as i8;
         Self { inputs: inputs.map(|slots| slots.map(steps)), anchors, log_runtime: runtime.max(1.0).ln(), weight }
     }
+
+    pub fn has_neighbours(&self) -> bool {
+        self.anchors.weight[0].is_finite()
+    }
 }
 
 /// Adds the loss's slope at each weight to `slopes`, with each input multiplied by its `gain`.

@@ -25,15 +25,19 @@ struct Restraint {
 
 impl Restraint {
     fn for_cases(count: usize) -> Self {
-        let scarcity = (10_000.0 / count as f32).powi(2).min(3.0);
+        let scarcity = (10_000.0 / count as f32).powi(2).min(1.5);
         Self { dropout: 0.07 * scarcity, lasso: 0.05 * scarcity }
     }
 }
 
-/// The last layer starts at zero, so that with few cases the answer stays near the plain rule's.
+/// The last layer starts at zero, so that with few cases the answer stays near the plain rule's. So it does if hardly
+/// any case has neighbours, as when a history is one burst: the network would learn nothing about them.
 pub fn descend(cases: &[Case]) -> Network {
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut network = Network::ZERO;
+    if cases.iter().filter(|case| case.has_neighbours()).count() < BATCH {
+        return network;
+    }
     let mut scatter = |weights: &mut [f32], inputs: usize| {
         let reach = (3.0 / inputs as f32).sqrt();
         weights.fill_with(|| random.random_range(-reach..reach));
@@ -42,7 +46,7 @@ pub fn descend(cases: &[Case]) -> Network {
     scatter(network.second.as_flattened_mut(), HIDDEN);
 
     let Restraint { dropout, lasso } = Restraint::for_cases(cases.len());
-    let passes = VISITS.div_ceil(cases.len().max(1)).min(MOST_PASSES);
+    let passes = VISITS.div_ceil(cases.len()).min(MOST_PASSES);
     let steps = passes * (cases.len() / BATCH);
     let (mut order, mut values) = (Vec::from_iter(cases), Activations::ZERO);
     let mut adam = Adam { steps: 0, mean: Network::ZERO, mean_square: Network::ZERO };

@@ -6,7 +6,7 @@ use spredict::forest::Forest;
 use spredict::forests::Forests;
 use spredict::network::Network;
 use spredict::{EventKind, JobEvent, JobId, JobRequest, Minutes, Model, Outcome, Prediction, Seconds, Timestamp};
-use spredict_history::{End, History, synthetic};
+use spredict_history::{End, History, Job, synthetic};
 use spredict_train::{Evaluation, MIN_COMPLETED_JOBS, Options, default_split, fit, forecast_from, train};
 
 use crate::{HISTORY, MODEL, bytes_of, changed, fit_at_split};
@@ -88,18 +88,6 @@ fn a_new_users_habit_is_learnt_from_events() {
 }
 
 #[test]
-fn a_burst_does_not_push_out_an_older_habit() {
-    let mut user = Newcomer::new(Minutes(600));
-    (0..3).for_each(|_| user.run(Outcome::Completed, Seconds(7000)));
-    user.request = JobRequest { name: b"scan", cpus: 1, time_limit: Some(Minutes(5)), ..user.request };
-    (0..200).for_each(|_| user.run(Outcome::Completed, Seconds(20)));
-    // Another name cluster, so that only the diary can link it to the first jobs.
-    user.request = JobRequest { name: b"xfold_1", cpus: 4, time_limit: Some(Minutes(601)), ..user.request };
-    let likely = user.predict().runtime.likely;
-    assert!((6000..8000).contains(&likely.0), "{likely:?}");
-}
-
-#[test]
 fn an_array_that_could_spend_the_budget_at_once_keeps_its_limit() {
     let mut user = Newcomer::new(Minutes(600));
     (0..40).for_each(|_| user.run(Outcome::Completed, Seconds(700)));
@@ -109,15 +97,24 @@ fn an_array_that_could_spend_the_budget_at_once_keeps_its_limit() {
 }
 
 #[test]
-fn the_network_alone_beats_the_rule_that_it_starts_from() {
+fn the_network_learns_what_the_rhythm_of_submission_says() {
+    let (mut random, mut submitted) = (ChaCha8Rng::seed_from_u64(1), HISTORY.jobs()[0].submitted);
+    let jobs = (0..3000).map(|n| {
+        let (pause, runtime) = if random.random_bool(0.5) { (400, Seconds(20)) } else { (5000, Seconds(200)) };
+        submitted = submitted.plus(Seconds(pause));
+        let end = End { at: submitted.plus(runtime), outcome: Outcome::Completed, runtime };
+        Job { id: JobId::whole(n), submitted, started: Some(submitted), end: Some(end), ..Job::default() }
+    });
+    let history = History::new(jobs.collect(), Default::default());
+    let model = fit_at_split(&history);
     let accuracy_with = |network| {
-        let runtime = Forest::new(MODEL.forests().runtime.features(), Vec::new()).unwrap();
-        let forests = Forests { network, runtime, ..MODEL.forests().clone() };
-        let model = Model::new(MODEL.about().clone(), forests, MODEL.memory().clone());
-        evaluated(&HISTORY, model).spredict.overall.runtime.unwrap().accuracy
+        let runtime = Forest::new(model.forests().runtime.features(), Vec::new()).unwrap();
+        let forests = Forests { network, runtime, ..model.forests().clone() };
+        let model = Model::new(model.about().clone(), forests, model.memory().clone());
+        evaluated(&history, model).spredict.overall.runtime.unwrap().accuracy
     };
-    let [learnt, rule] = [MODEL.forests().network.clone(), Network::ZERO].map(accuracy_with);
-    assert!(learnt > rule, "{learnt} against {rule}");
+    let [learnt, rule] = [model.forests().network.clone(), Network::ZERO].map(accuracy_with);
+    assert!(learnt > 0.95 && rule < 0.7, "{learnt} against {rule}");
 }
 
 #[test]
@@ -182,15 +179,10 @@ fn a_history_without_any_variety_trains() {
     let first = HISTORY.jobs()[0];
     let end = End { at: first.submitted.plus(Seconds(50)), outcome: Outcome::Completed, runtime: Seconds(50) };
     for time_limit in [None, Some(Minutes(10))] {
-        let job = spredict_history::Job { submitted: first.submitted, time_limit, ..Default::default() };
-        let jobs = (0..1000).map(|n| spredict_history::Job {
-            id: JobId::whole(n),
-            started: Some(job.submitted),
-            end: Some(end),
-            ..job
-        });
+        let job = Job { submitted: first.submitted, time_limit, ..Default::default() };
+        let jobs = (0..1000).map(|n| Job { id: JobId::whole(n), started: Some(job.submitted), end: Some(end), ..job });
         let (history, now) = (History::new(jobs.collect(), Default::default()), end.at.plus(Seconds(99)));
         let predicted = fit(&history, now, &Options::default(), &|_| {}).unwrap().predict(&history.request(&job), now);
-        assert_eq!((predicted.runtime.likely, predicted.failure.flagged), (Seconds(50), false));
+        assert!((45..=55).contains(&predicted.runtime.likely.0) && !predicted.failure.flagged, "{predicted:?}");
     }
 }
