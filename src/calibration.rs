@@ -11,8 +11,8 @@ const AIM: f32 = 0.4;
 const LOWEST_PRICE: f32 = 0.03;
 /// How much dearer risk is when the allowance is used up, in logs.
 const GAIN: f32 = 2.0;
-/// Debt beyond so many allowances is forgiven, so that one accident does not stop filling for good.
-const MOST_DEBT: f32 = 5.0;
+/// Debt this far beyond the allowance is forgiven, so that one accident does not stop filling for good.
+const MOST_EXCESS: f32 = 80.0;
 /// No single job runs a risk of more than this many budgets, whatever it would save.
 const MOST_RISK: f32 = 8.0;
 /// How much dearer risk is for an array that, if outrun, would use up the allowance.
@@ -48,7 +48,7 @@ impl Calibration {
     }
 
     pub fn record(&mut self, outrun: bool) {
-        self.debt = (self.debt + f32::from(outrun) - AIM * self.budget).min(MOST_DEBT * self.allowance).max(0.0);
+        self.debt = (self.debt + f32::from(outrun) - AIM * self.budget).min(self.allowance + MOST_EXCESS).max(0.0);
     }
 
     /// The horizon with the best trade of time saved against the risk of killing the job.

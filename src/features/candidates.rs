@@ -28,10 +28,9 @@ impl Candidates {
         let limit = limit(recall);
         let mut found = Self { seconds: [1.0; ROWS], count: 0, ceiling: limit };
         mixture.peaks().iter().for_each(|&seconds| found.offer(seconds));
-        for scope in [Exact, Kind, Script] {
-            found.offer_typical(|| fading(&recall[scope], 0.94));
+        for scope in [Exact, Kind, Script, Site] {
+            found.offer_typical(|| fading(recall, scope, 0.94));
         }
-        found.offer_typical(|| fading(&recall[Site], 0.94).map(|(runtime, weight)| (blurred(runtime), weight)));
         found.offer(past_runtime(&recall[Exact], 0));
         found.offer(limit * 0.98);
         found.offer(limit * recall[Cluster].last_share);
@@ -93,7 +92,7 @@ impl Candidates {
     fn describe_scopes(&self, recall: &Recall, sink: &mut impl Sink) -> Column {
         let (mut mean, mut weights, mut nearness) = ([0.0; ROWS], 1e-6, 1.0);
         for scope in [Exact, Kind, Script, Limit, Size, Folder, Cluster, Site] {
-            let fits = fit(&self.seconds, fading(&recall[scope], 0.7).take(8));
+            let fits = fit(&self.seconds, fading(recall, scope, 0.7).take(8));
             sink.column("fit to the latest runs", scope, fits);
             let weight = nearness * recall[scope].completed.min(4) as f32;
             (weights, nearness) = (weights + weight, nearness * 0.7);

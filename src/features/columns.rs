@@ -1,14 +1,16 @@
 //! Compares several times at once with earlier runs, each given as its seconds and its weight.
 
+use super::context::blurred;
 use crate::forest::{Column, ROWS};
-use crate::memory::Track;
+use crate::memory::{Recall, Scope};
 
-/// A track's runtimes, each weighing `decay` of the next newer.
-pub fn fading(track: &Track, decay: f32) -> impl Iterator<Item = (f32, f32)> {
+/// A scope's runtimes, each weighing `decay` of the next newer. Those that may be other users' are blurred.
+#[inline(always)]
+pub fn fading(recall: &Recall, scope: Scope, decay: f32) -> impl Iterator<Item = (f32, f32)> {
     let mut weight = decay.recip();
-    track.runtimes().iter().map(move |&runtime| {
+    recall.runtimes(scope).iter().map(move |&runtime| {
         weight *= decay;
-        (runtime as f32, weight)
+        (if scope.is_shared() { blurred(runtime as f32) } else { runtime as f32 }, weight)
     })
 }
 

@@ -2,10 +2,10 @@
 
 use super::columns::fading;
 use super::context::{DAY, oldest_running, recent_share, steadiness};
-use super::neighbours::{Neighbour, Neighbours};
+use super::neighbours::{Neighbour, Neighbours, RUNNING};
 use crate::event::Outcome;
 use crate::math::{exp, higher, likeness, ln, lower, total};
-use crate::memory::{DIARY_JOBS, Recall, Scope, Sketch, Track};
+use crate::memory::{DIARY_JOBS, Recall, Scope, Sketch};
 use crate::network::{INPUTS, SLOTS, Slots};
 
 /// The slots after the user's jobs hold guesses, for jobs that are like none before.
@@ -35,7 +35,7 @@ struct Fields {
     inverse: Slots,
     weight: Slots,
     alike: Slots,
-    /// An [`Outcome`], or one of the states below.
+    /// An [`Outcome`], [`RUNNING`] or [`GUESS`].
     state: Slots,
     age: Slots,
     since_end: Slots,
@@ -52,8 +52,7 @@ struct Fields {
     running_for: Slots,
 }
 
-const RUNNING: f32 = -1.0;
-const GUESS: f32 = -2.0;
+const GUESS: f32 = -3.0;
 const COMPLETED: f32 = Outcome::Completed as u8 as f32;
 
 fn or_long(seconds: u32) -> f32 {
@@ -155,11 +154,11 @@ impl Standing {
     }
 }
 
-/// How well each slot's time fits a track's runtimes.
+/// How well each slot's time fits a scope's runtimes.
 #[inline(always)]
-fn fit_to(track: &Track, fields: &Fields, fits: &mut Slots) {
+fn fit_to(recall: &Recall, scope: Scope, fields: &Fields, fits: &mut Slots) {
     let (mut sums, mut weights) = ([0.0; SLOTS], 1e-6);
-    for (runtime, weight) in fading(track, 0.95) {
+    for (runtime, weight) in fading(recall, scope, 0.95) {
         let inverse = runtime.recip();
         for (slot, sum) in sums.iter_mut().enumerate() {
             *sum += weight * lower(fields.elapsed[slot] * inverse, runtime * fields.inverse[slot]);
@@ -175,7 +174,7 @@ fn fit_to(track: &Track, fields: &Fields, fits: &mut Slots) {
 fn about_the_request(recall: &Recall, near: &Neighbours, fields: &Fields) -> [f32; SHARED] {
     let (new, kind) = (&recall.sketch, &recall[Scope::Kind]);
     let time = |seconds: f32| (ln(1.0 + seconds) - 8.0) / 3.0;
-    let count = |jobs: u32| ln(1.0 + jobs as f32) / 2.0;
+    let count = |jobs: u32| ln(1.0 + jobs.min(20_000) as f32) / 2.0;
     [
         1.0,
         time(limit_of(new)),
@@ -206,7 +205,7 @@ pub fn describe_evidence(recall: &Recall, near: &Neighbours, inputs: &mut [Slots
         input.fill(value);
     }
     for (input, scope) in fits.iter_mut().zip(Scope::ALL) {
-        fit_to(&recall[scope], &fields, input);
+        fit_to(recall, scope, &fields, input);
     }
 
     let standing = Standing::among(&fields, near.all().len());

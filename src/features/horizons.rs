@@ -67,7 +67,7 @@ impl Horizons {
         sink.column("horizon", None, *times);
         sink.column("chance by rule", None, by_rule);
         for scope in [Exact, Kind, Script, Limit, Size, Folder, Cluster, User, Site] {
-            sink.column("recent runs past the horizon", scope, share_past(times, fading(&recall[scope], 0.8)));
+            sink.column("recent runs past the horizon", scope, share_past(times, fading(recall, scope, 0.8)));
         }
         let mut over = |name, scope: Option<_>, base| sink.column(name, scope, relative(times, base));
         over("horizon over the limit", None, limit(recall));
@@ -89,9 +89,9 @@ impl Horizons {
     fn by_scopes(&self, recall: &Recall) -> Column {
         let times = &self.seconds;
         let mut chances = relative(times, times[POINTS - 1]).map(|share| 1.0 - share.sqrt().sqrt());
-        for track in [User, Cluster, Kind, Exact].map(|scope| &recall[scope]) {
-            let runs = track.completed.min(6) as f32;
-            chances = mix(&chance_past(times, fading(track, 0.85)), runs / (runs + 2.0), &chances);
+        for scope in [User, Cluster, Kind, Exact] {
+            let runs = recall[scope].completed.min(6) as f32;
+            chances = mix(&chance_past(times, fading(recall, scope, 0.85)), runs / (runs + 2.0), &chances);
         }
         chances
     }

@@ -13,7 +13,7 @@ use crate::vectorised;
 pub const BUMPS: usize = 2 * SLOTS;
 /// Runtimes are never taken to repeat more closely than this.
 pub const NARROWEST: f32 = 0.02;
-/// Lighter bumps are left out of answers.
+/// Lighter bumps have no say in the most likely runtime.
 const NEGLIGIBLE: f32 = 0.002;
 const PEAKS: usize = 10;
 /// How far peaks lie from each other at least, in logs.
@@ -94,6 +94,7 @@ impl Mixture {
     pub(super) fn fit(&self, times: &Column) -> Column {
         self.mean(
             times,
+            self.counted,
             #[inline(always)]
             |width, distance| {
                 // The formula has a hole at a width of 1.
@@ -103,10 +104,11 @@ impl Mixture {
         )
     }
 
-    /// The chance of running for longer than each of `times`.
+    /// The chance of running for longer than each of `times`. Every bump counts, since rare long runs matter here.
     pub(super) fn chance_past(&self, times: &Column) -> Column {
         self.mean(
             times,
+            u128::MAX,
             #[inline(always)]
             |width, distance| {
                 let tail = 0.5 * exp(-distance.abs() * width.recip());
@@ -115,10 +117,10 @@ impl Mixture {
         )
     }
 
-    fn mean(&self, times: &Column, judge: impl Fn(f32, f32) -> f32) -> Column {
+    fn mean(&self, times: &Column, bumps: u128, judge: impl Fn(f32, f32) -> f32) -> Column {
         let Bumps { weight, centre, width } = &self.bumps;
         vectorised!({
-            let (mut logs, mut sums, mut left) = (*times, [0.0; ROWS], self.counted);
+            let (mut logs, mut sums, mut left) = (*times, [0.0; ROWS], bumps);
             logs.iter_mut().for_each(|time| *time = ln(*time));
             while left != 0 {
                 let at = left.trailing_zeros() as usize % BUMPS;

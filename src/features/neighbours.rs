@@ -1,10 +1,14 @@
-//! The user's latest jobs, each weighed by how much it says about a request.
+//! The jobs in the user's diary, each weighed by how much it says about a request.
 
 use arrayvec::ArrayVec;
 
 use super::Sink;
 use crate::event::Outcome;
 use crate::memory::{DIARY_JOBS, Recall, Sketch};
+
+/// The states of unfinished jobs, beside the numbers of the outcomes.
+pub(super) const RUNNING: f32 = -1.0;
+const WAITING: f32 = -2.0;
 
 /// A job that has ended or is running.
 #[derive(Clone, Copy)]
@@ -26,7 +30,7 @@ pub(super) struct Neighbour<'a> {
 
 impl Neighbour<'_> {
     pub fn state(&self) -> f32 {
-        self.outcome.map_or(-1.0, |outcome| outcome as u8 as f32)
+        self.outcome.map_or(RUNNING, |outcome| outcome as u8 as f32)
     }
 }
 
@@ -84,7 +88,8 @@ impl<'a> Neighbours<'a> {
 
     /// What changed since the user's previous submission, and what has become of that job.
     pub(super) fn describe_previous(&self, sink: &mut impl Sink) {
-        let waiting = self.recall.diary.unfinished.iter().rfind(|job| job.started == 0).map(|job| (&job.sketch, -2.0));
+        let waiting =
+            self.recall.diary.unfinished.iter().rfind(|job| job.started == 0).map(|job| (&job.sketch, WAITING));
         let ran = Self::latest(self.jobs.iter()).map(|it| (it.sketch, it.state()));
         let previous = ran.into_iter().chain(waiting).max_by_key(|previous| previous.0.submitted);
         let compared =

@@ -26,7 +26,7 @@ impl Live {
     /// The time between looks at the files.
     pub const INTERVAL: Duration = Duration::from_millis(500);
 
-    /// `chore` runs before each look at the files, and once more at the end.
+    /// `chore` is given what is loaded just before that is replaced, and once more at the end.
     pub fn start(
         config_path: PathBuf,
         state_save_location: PathBuf,
@@ -42,15 +42,18 @@ impl Live {
             let (mut loader, mut loading, mut panicked) = (new_loader(), Some(loading), false);
             // A panic has been reported, and costs one job its line.
             let chore = || _ = catch_unwind(AssertUnwindSafe(|| chore(&published.read())));
-            loop {
+            let publish = |loaded| {
                 chore();
-                let round = AssertUnwindSafe(|| loader.refresh(|loaded| published.replace(loaded), &log));
+                published.replace(loaded);
+            };
+            loop {
+                let round = AssertUnwindSafe(|| loader.refresh(publish, &log));
                 let pause = match catch_unwind(round) {
                     Ok(true) => Duration::ZERO,
                     Ok(false) => Self::INTERVAL,
                     Err(_) => {
                         loader = new_loader();
-                        published.replace(Loaded::default());
+                        publish(Loaded::default());
                         if !std::mem::replace(&mut panicked, true) {
                             log(Severity::Error, "internal error while loading files; jobs pass through untouched");
                         }

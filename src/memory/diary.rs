@@ -1,4 +1,4 @@
-//! One user's latest jobs in detail, so that each can be weighed by how near it is to a new request.
+//! One user's latest and most varied jobs in detail, so that each can be weighed by how near it is to a new request.
 
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
@@ -80,7 +80,7 @@ pub struct Diary {
 }
 
 impl Diary {
-    /// Leaves out what is too recent to have been known at `submitted`, so that a job is sketched the same way when
+    /// Leaves out what is too recent to have been known at `submitted`, so that a job is sketched alike when
     /// it is predicted and when its submission arrives.
     pub fn sketch(&self, request: &JobRequest, asked: u16, submitted: Moment) -> Sketch {
         let known = submitted.saturating_sub(DELAY.0);

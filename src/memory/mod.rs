@@ -67,7 +67,7 @@ impl Memory {
         let request = self.fields.keep(request);
         let keys = Keys::of(&request);
         let tracks = Scope::ALL.map(|scope| self.tracks.get(&keys, scope));
-        Recall::new(request, keys.asked(), moment(now), tracks, self.diaries.get(keys.get(Scope::User)))
+        Recall::new(request, &keys, moment(now), tracks, self.diaries.get(keys.get(Scope::User)))
     }
 
     /// Takes in an event. The `safe_limit` given with a submission is handed back with that job's end.

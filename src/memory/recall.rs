@@ -2,6 +2,7 @@
 
 use std::ops::Index;
 
+use super::scope::Keys;
 use super::{Diary, Moment, Scope, Sketch, Track};
 use crate::event::Outcome;
 use crate::prediction::{Basis, PastJob, Reason};
@@ -21,6 +22,7 @@ pub struct Recall<'a> {
     pub(crate) now: Moment,
     pub(crate) sketch: Sketch,
     pub(crate) diary: &'a Diary,
+    user: u16,
     tracks: [&'a Track; Scope::COUNT],
 }
 
@@ -35,7 +37,7 @@ impl Index<Scope> for Recall<'_> {
 impl<'a> Recall<'a> {
     pub(super) fn new(
         request: JobRequest<'a>,
-        asked: u16,
+        keys: &Keys,
         now: Moment,
         tracks: [Option<&'a Track>; Scope::COUNT],
         diary: Option<&'a Diary>,
@@ -46,10 +48,16 @@ impl<'a> Recall<'a> {
         Self {
             request,
             now,
-            sketch: diary.sketch(&request, asked, now),
+            sketch: diary.sketch(&request, keys.asked(), now),
             diary,
+            user: keys.user(),
             tracks: tracks.map(|track| track.unwrap_or(&NOTHING)),
         }
+    }
+
+    /// None of a shared scope until a crowd has run jobs there, or an answer would tell how long another user's run.
+    pub(crate) fn runtimes(&self, scope: Scope) -> &[u32] {
+        if self[scope].may_answer(self.user) { self[scope].runtimes() } else { &[] }
     }
 
     pub(crate) fn limit(&self) -> Option<Seconds> {

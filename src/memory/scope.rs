@@ -42,6 +42,11 @@ impl Scope {
         [Exact, Kind, Script, Limit, Shape, Size, Folder, Cluster, User, Site, Group, Everyone]
     };
 
+    /// Whether it may hold several users' jobs.
+    pub fn is_shared(self) -> bool {
+        self as u8 >= Self::Site as u8
+    }
+
     /// The words that end a feature's name.
     pub fn describe(self) -> &'static str {
         match self {
@@ -113,10 +118,7 @@ impl Keys {
     }
 
     pub fn get(&self, scope: Scope) -> Key {
-        Key {
-            owner: if scope as u8 >= Scope::Site as u8 { 0 } else { self.user },
-            subject: self.subjects[scope as usize],
-        }
+        Key { owner: if scope.is_shared() { 0 } else { self.user }, subject: self.subjects[scope as usize] }
     }
 }
 

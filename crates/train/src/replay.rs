@@ -8,7 +8,7 @@ use crate::Timeline;
 use crate::labels::Lesson;
 use crate::sample::{burst_weights, sample};
 
-/// How many of the last jobs a finished model sees again, to settle its calibration.
+/// How many of the last jobs a finished model sees again, so that its ledger starts from their overruns.
 const CALIBRATION_JOBS: usize = 20_000;
 
 pub struct Period<'a> {

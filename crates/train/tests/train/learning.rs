@@ -130,9 +130,10 @@ fn one_users_runtimes_do_not_reach_another() {
     };
     let [short, long] = [907, 9007].map(|seconds| answers_to_a_stranger(seconds, &[b"a", b"b"]));
     assert!(short.likely != Seconds(907) && long.likely != Seconds(9007));
-    assert_eq!(short.curve.seconds, long.curve.seconds);
-    let of_a_crowd = answers_to_a_stranger(9007, &[b"a", b"b", b"c"]);
-    assert!(of_a_crowd.likely != Seconds(9007) && of_a_crowd.curve.seconds != long.curve.seconds);
+    assert_eq!((short.likely, short.curve), (long.likely, long.curve));
+    let [one, other] = [9007, 9023].map(|seconds| answers_to_a_stranger(seconds, &[b"a", b"b", b"c"]));
+    assert_eq!((one.likely, one.curve), (other.likely, other.curve));
+    assert!(one.likely != Seconds(9007) && one.curve.seconds != long.curve.seconds);
 }
 
 #[test]
