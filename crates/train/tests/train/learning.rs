@@ -125,7 +125,8 @@ fn one_users_runtimes_do_not_reach_another() {
             user.request.user = owner;
             (0..10).for_each(|_| user.run(Outcome::Completed, Seconds(seconds)));
         }
-        user.request.user = b"stranger";
+        // At one moment, since the hour is a feature.
+        (user.request.user, user.now) = (b"stranger", MODEL.as_of().plus(Seconds(1_000_000)));
         user.predict().runtime
     };
     let [short, long] = [907, 9007].map(|seconds| answers_to_a_stranger(seconds, &[b"a", b"b"]));
